@@ -1,0 +1,111 @@
+//! The description of a service that codecs, fingerprints and WSDL all work from.
+
+mod builder;
+mod derived;
+mod spelling;
+mod types;
+mod xml;
+
+use std::ops::Index;
+
+pub use builder::{MethodBuilder, SchemaBuilder};
+use serde::{Deserialize, Serialize};
+pub use types::{Enum, Field, Integer, Struct, Text, Type, TypeId, Variant};
+pub use xml::{Header, QName, XmlField, XmlOperation, XmlService};
+
+/// A service: its methods, and the graph of the types that they use.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Schema {
+    /// The service's name on the wire.
+    pub name: String,
+    /// The trait's documentation.
+    pub doc: String,
+    /// The methods, in the order of the trait.
+    pub methods: Vec<Method>,
+    /// Every type, indexed by [`TypeId`].
+    pub types: Vec<Type>,
+    /// The XML-RPC and JSON-RPC fault code of each error variant that has one of its own.
+    pub fault_codes: Vec<(String, i32)>,
+    /// What SOAP needs to know.
+    pub xml: XmlService,
+    #[serde(skip)]
+    derived: derived::Derived,
+}
+
+/// One method of a service.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Method {
+    /// The method's own name on the wire: `add`.
+    pub name: String,
+    /// The name in XML-RPC and JSON-RPC: `Shop.add`.
+    pub full_name: String,
+    /// The method's documentation.
+    pub doc: String,
+    /// A [`Type::Struct`] with a field for each parameter but a stream. In a call by name, whose
+    /// arguments are any list or struct, [`Type::Any`].
+    pub params: TypeId,
+    /// The items of the stream parameter.
+    pub stream_param: Option<TypeId>,
+    /// The result, or with `stream_result` its items.
+    pub result: TypeId,
+    /// Whether the result is a stream.
+    pub stream_result: bool,
+    /// The method's own error type.
+    pub error: Option<TypeId>,
+    /// Whether running it twice, or stopping it halfway, does no harm.
+    pub idempotent: bool,
+    /// Whether the caller waits for no reply.
+    pub oneway: bool,
+    /// A hash of the layout of parameters, result and error, where a codec without field names is
+    /// proved to carry them. Otherwise why it is not, naming the type.
+    pub fingerprint: Result<u64, String>,
+    /// What SOAP needs to know.
+    pub xml: XmlOperation,
+}
+
+impl Schema {
+    /// The method with this [`name`](Method::name).
+    pub fn method(&self, name: &str) -> Option<&Method> {
+        self.methods.iter().find(|method| method.name == name)
+    }
+
+    /// The parameters of `method`, or `None` if they can be anything.
+    pub fn params(&self, method: &Method) -> Option<&[Field]> {
+        match &self[method.params] {
+            Type::Struct(params) => Some(&params.fields),
+            _ => None,
+        }
+    }
+
+    /// Where `method` is reached in a codec of bare values: `Shop/add`.
+    pub fn target(&self, method: &Method) -> String {
+        format!("{}/{}", self.name, method.name)
+    }
+
+    /// What `derive` makes of this schema, worked out on first use: a codec's tables, say.
+    pub fn derived<T: Send + Sync + 'static>(&self, derive: impl FnOnce(&Self) -> T) -> &T {
+        self.derived.get_or_init(|| derive(self))
+    }
+}
+
+impl Index<TypeId> for Schema {
+    type Output = Type;
+
+    fn index(&self, id: TypeId) -> &Type {
+        &self.types[id.index()]
+    }
+}
+
+impl Method {
+    /// Whether a parameter or the result is a stream.
+    pub fn is_streaming(&self) -> bool {
+        self.stream_result || self.stream_param.is_some()
+    }
+
+    /// Whether it takes one message and answers with one.
+    pub fn is_unary(&self) -> bool {
+        !self.oneway && !self.is_streaming()
+    }
+}

@@ -1,0 +1,57 @@
+//! Types and methods spelled for people, much as Rust would.
+
+use super::{Method, Schema, Text, Type, TypeId};
+
+impl Schema {
+    /// The method in one line: `find(id: u64) -> Result<Order, ShopError>`.
+    pub fn signature(&self, method: &Method) -> String {
+        let mut params = match self.params(method) {
+            Some(params) => {
+                params.iter().map(|p| format!("{}: {}", p.name, self.spell(p.ty))).collect()
+            }
+            None => vec!["..".to_owned()],
+        };
+        params.extend(method.stream_param.map(|item| format!("Stream<{}>", self.spell(item))));
+        let mut result = self.spell(method.result);
+        if method.stream_result {
+            result = format!("Stream<{result}>");
+        }
+        if let Some(error) = method.error {
+            result = format!("Result<{result}, {}>", self.spell(error));
+        }
+        format!("{}({}) -> {result}", method.name, params.join(", "))
+    }
+
+    /// The type's name: `Option<Order>`.
+    pub fn spell(&self, ty: TypeId) -> String {
+        // A transparent struct can hold a list of itself, which leaves no name to stop at.
+        const MOST_LEVELS: usize = 6;
+        self.spell_within(ty, MOST_LEVELS)
+    }
+
+    fn spell_within(&self, ty: TypeId, levels: usize) -> String {
+        let Some(levels) = levels.checked_sub(1) else { return "..".into() };
+        let inner = |ty: &TypeId| self.spell_within(*ty, levels);
+        match &self[ty] {
+            Type::Unit => "()".into(),
+            Type::Bool => "bool".into(),
+            Type::Integer(integer) => format!("{integer:?}").to_lowercase(),
+            Type::F32 => "f32".into(),
+            Type::F64 => "f64".into(),
+            Type::Char => "char".into(),
+            Type::Text(Text::Plain) => "String".into(),
+            Type::Text(kind) => format!("{kind:?}"),
+            Type::Bytes => "Bytes".into(),
+            Type::Option(value) => format!("Option<{}>", inner(value)),
+            Type::List(item) => format!("Vec<{}>", inner(item)),
+            Type::Tuple(items) => {
+                format!("({})", items.iter().map(inner).collect::<Vec<_>>().join(", "))
+            }
+            Type::Map(key, value) => format!("Map<{}, {}>", inner(key), inner(value)),
+            Type::Newtype(name, _) => name.clone(),
+            Type::Struct(fields) => fields.name.clone(),
+            Type::Enum(variants) => variants.name.clone(),
+            Type::Any => "Value".into(),
+        }
+    }
+}
