@@ -1,0 +1,201 @@
+//! From the tokens of a trait to the model, with one message for each mistake.
+
+use proc_macro2::TokenStream;
+use syn::ext::IdentExt;
+use syn::{
+    Attribute, Error, FnArg, ItemTrait, Meta, Pat, PatType, ReceiverKind, Result, Safety,
+    Signature, TraitItem, TraitItemFn,
+};
+
+use crate::model::{Method, Param, Returns, Role, Service};
+use crate::options::{self, MethodOptions, ServiceOptions};
+use crate::spelling;
+
+pub(crate) fn service(
+    tokens: TokenStream,
+    mut item: ItemTrait,
+    mistakes: &mut Vec<Error>,
+) -> Service {
+    let mut options = ServiceOptions::default();
+    mistakes.extend(options.read(tokens).err());
+    if !item.generics.params.is_empty() {
+        let message = "a service cannot be generic, since both ends must know its types: write a trait for each";
+        mistakes.push(Error::new_spanned(&item.generics, message));
+    }
+    let wire_name = options.name.clone().unwrap_or_else(|| item.ident.unraw().to_string());
+    let prefix = options.prefix.as_ref().unwrap_or(&wire_name);
+    let mut methods = Vec::new();
+    for member in &mut item.items {
+        let parsed = match member {
+            TraitItem::Fn(function) => method(function, &options, prefix),
+            other => Err(Error::new_spanned(
+                other,
+                "a service holds only `async fn`s: move this out of the trait",
+            )),
+        };
+        match parsed.and_then(|method| refuse_second_use(method, &methods)) {
+            Ok(method) => methods.push(method),
+            Err(mistake) => mistakes.push(mistake),
+        }
+    }
+    Service { doc: doc(&item.attrs), item, options, wire_name, methods }
+}
+
+fn method(function: &mut TraitItemFn, service: &ServiceOptions, prefix: &str) -> Result<Method> {
+    // Our attributes go first: left on a method with a mistake, each would be an error of its own.
+    let own_attrs = options::take_ours(&mut function.attrs);
+    let typed = function.sig.inputs.iter_mut().filter_map(|input| match input {
+        FnArg::Typed(typed) => Some((options::take_ours(&mut typed.attrs), typed.clone())),
+        FnArg::Receiver(_) => None,
+    });
+    let typed: Vec<_> = typed.collect();
+
+    check_signature(&function.sig)?;
+    let options = MethodOptions::read(&own_attrs)?;
+    let mut params = Vec::new();
+    for (attrs, typed) in typed {
+        params.push(param(&attrs, typed, service, &params)?);
+    }
+    let ident = function.sig.ident.clone();
+    let wire_name = options.name.clone().unwrap_or_else(|| service.rename(&ident));
+    let is_whole = prefix.is_empty() || wire_name.contains('.');
+    let with = |names: &[&str]| {
+        let wanted = |attr: &&Attribute| names.iter().any(|name| attr.path().is_ident(name));
+        function.attrs.iter().filter(wanted).cloned().collect()
+    };
+    let method = Method {
+        full_name: if is_whole { wire_name.clone() } else { format!("{prefix}.{wire_name}") },
+        doc: doc(&function.attrs),
+        cfgs: with(&["cfg"]),
+        client_attrs: with(&["doc", "deprecated"]),
+        returns: spelling::returns(&function.sig.output)?,
+        ident,
+        options,
+        wire_name,
+        params,
+    };
+    check_oneway(&method, &function.sig)?;
+    Ok(method)
+}
+
+fn check_signature(sig: &Signature) -> Result<()> {
+    if sig.asyncness.is_none() {
+        return Err(Error::new(
+            sig.fn_token.span,
+            "a service's methods are async: write `async fn`",
+        ));
+    }
+    if let Safety::Unsafe(token) = &sig.safety {
+        return Err(Error::new(
+            token.span,
+            "a remote caller cannot keep a safety contract: remove `unsafe`",
+        ));
+    }
+    if !sig.generics.params.is_empty() {
+        let message = "a method cannot be generic, since both ends must know its types: use concrete types and elided lifetimes";
+        return Err(Error::new_spanned(&sig.generics, message));
+    }
+    match sig.inputs.first() {
+        Some(FnArg::Receiver(receiver)) => match receiver.kind {
+            ReceiverKind::Reference(_, None, None) => Ok(()),
+            _ => {
+                let message = "calls run at the same time and share the service: take `&self`, and keep what changes in a `Mutex`";
+                Err(Error::new_spanned(receiver, message))
+            }
+        },
+        _ => Err(Error::new(sig.ident.span(), "add `&self` as the first parameter")),
+    }
+}
+
+fn param(
+    own_attrs: &[Attribute],
+    typed: PatType,
+    service: &ServiceOptions,
+    before: &[Param],
+) -> Result<Param> {
+    if let Some(cfg) = typed.attrs.iter().find(|attr| attr.path().is_ident("cfg")) {
+        return Err(Error::new_spanned(
+            cfg,
+            "put `#[cfg]` on the method, or make the parameter an `Option`",
+        ));
+    }
+    let ty = *typed.ty;
+    let ident = match &*typed.pat {
+        Pat::Ident(name) => name.ident.clone(),
+        Pat::Wild(_) if spelling::is_context(&ty) => quote::format_ident!("_context"),
+        other => {
+            return Err(Error::new_spanned(
+                other,
+                "a parameter's name travels with it: give it a plain name",
+            ));
+        }
+    };
+    let role = if spelling::is_context(&ty) {
+        Role::Context
+    } else if let Some(item) = spelling::argument_of(&ty, "Stream") {
+        if before.iter().any(|param| matches!(param.role, Role::Stream(_))) {
+            return Err(Error::new_spanned(
+                &ty,
+                "a method takes one stream at most: send an enum in one stream",
+            ));
+        }
+        Role::Stream(item.clone())
+    } else {
+        let wire_name = options::param_name(own_attrs)?.unwrap_or_else(|| service.rename(&ident));
+        let has_the_name = |param: &Param| matches!(&param.role, Role::Value { wire_name: other, .. } if *other == wire_name);
+        if before.iter().any(has_the_name) {
+            return Err(name_is_taken(&ident, "parameter", &wire_name));
+        }
+        Role::Value { wire_name, passing: spelling::passing(&ty)? }
+    };
+    Ok(Param { ident, ty, role })
+}
+
+fn check_oneway(method: &Method, sig: &Signature) -> Result<()> {
+    if !method.options.oneway {
+        return Ok(());
+    }
+    if let Some((param, _)) = method.stream() {
+        return Err(Error::new_spanned(
+            &param.ty,
+            "a one-way method cannot take a stream: remove `oneway`",
+        ));
+    }
+    match &method.returns {
+        Returns::Plain(ty) if spelling::is_unit(ty) => Ok(()),
+        Returns::Result(ok, error)
+            if spelling::is_unit(ok) && spelling::is_named(error, "Error") =>
+        {
+            Ok(())
+        }
+        _ => Err(Error::new_spanned(
+            &sig.output,
+            "nobody waits for a one-way method: return nothing, or `Result<(), farcall::Error>` to log a failure",
+        )),
+    }
+}
+
+fn refuse_second_use(method: Method, before: &[Method]) -> Result<Method> {
+    // Under different `cfg`s two methods may never meet. If they do, the server refuses to start.
+    let always_beside = |other: &&Method| other.cfgs.is_empty() || method.cfgs.is_empty();
+    let has_the_name =
+        |other: &Method| other.wire_name == method.wire_name || other.full_name == method.full_name;
+    if before.iter().filter(always_beside).any(has_the_name) {
+        return Err(name_is_taken(&method.ident, "method", &method.wire_name));
+    }
+    Ok(method)
+}
+
+fn name_is_taken(ident: &syn::Ident, what: &str, name: &str) -> Error {
+    let remedy = "give one of them `#[farcall(name = \"…\")]`";
+    Error::new(ident.span(), format_args!("another {what} has the wire name `{name}`: {remedy}"))
+}
+
+/// The lines of a doc comment. One may be a macro call, so they stay expressions.
+fn doc(attrs: &[Attribute]) -> Vec<syn::Expr> {
+    let lines = attrs.iter().filter_map(|attr| match &attr.meta {
+        Meta::NameValue(line) if line.path.is_ident("doc") => Some(line.value.clone()),
+        _ => None,
+    });
+    lines.collect()
+}

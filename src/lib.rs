@@ -1,0 +1,32 @@
+//! Annotate a trait, get a fast remote service.
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+mod connector;
+mod stub;
+
+pub use bytes::Bytes;
+pub use connector::Connector;
+pub use farcall_codecs::Builtin;
+pub use farcall_core::client::{Call, Reply, Transport, WithReply};
+pub use farcall_core::payload::ErrorOf;
+pub use farcall_core::router::{Mount, Router};
+pub use farcall_core::value::{self, Value};
+pub use farcall_core::{
+    BoxError, BoxService, CallError, CallLayer, Code, Context, Error, ErrorDetails, Fault,
+    FaultCode, Limits, Metadata, Outcome, Peer, Request, Response, Route, Side, SoapHeader, Stream,
+    schema,
+};
+pub use farcall_macros::service;
+pub use stub::Stub;
+
+/// A client without a trait, which calls methods by name.
+pub type Client<C = Builtin> = farcall_core::client::Client<C>;
+
+/// The built-in codecs, and the traits for writing another.
+pub mod codec {
+    pub use farcall_codecs::*;
+    pub use farcall_core::codec::*;
+    pub use farcall_core::router::{Answer, Endpoint, Scope};
+}

@@ -1,0 +1,36 @@
+//! What the output of the service macro uses. It is not part of the public API.
+
+pub use farcall_core::codec::Codec;
+pub use farcall_core::params::Named;
+use farcall_core::payload::Data;
+pub use farcall_core::payload::{Failure, Kind, NotResult, Output, Split};
+pub use farcall_core::schema::{Schema, SchemaBuilder};
+
+/// `T`, once the constant that checks it has compiled.
+pub type Checked<T, const PASSED: bool> = <T as After<PASSED>>::Same;
+
+pub trait After<const PASSED: bool> {
+    type Same;
+}
+
+impl<T> After<true> for T {
+    type Same = T;
+}
+
+pub const fn is_data<T: Data>() -> bool {
+    true
+}
+
+pub const fn is_output<T: Output>() -> bool {
+    true
+}
+
+pub const fn is_failure<T: Failure>() -> bool {
+    true
+}
+
+/// The text of a doc comment.
+pub fn doc(lines: &[&str]) -> String {
+    let lines = lines.iter().map(|line| line.strip_prefix(' ').unwrap_or(line));
+    lines.collect::<Vec<_>>().join("\n").trim().to_owned()
+}

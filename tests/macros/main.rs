@@ -1,0 +1,3 @@
+//! What the service attribute accepts, and what it says about the rest.
+
+mod signatures;
