@@ -59,3 +59,17 @@ pub fn media_type(content_type: &str) -> &str {
     let end = content_type.bytes().position(|byte| byte == b';').unwrap_or(content_type.len());
     content_type[..end].trim_ascii()
 }
+
+/// The value of a content type's parameter, such as `charset`, without its quotes.
+pub fn parameter<'a>(content_type: &'a str, name: &str) -> Option<&'a str> {
+    let mut in_quotes = false;
+    let mut parameters = content_type.split(|character| {
+        in_quotes ^= character == '"';
+        character == ';' && !in_quotes
+    });
+    parameters.find_map(|parameter| {
+        let (found, value) = parameter.trim_ascii_start().split_at_checked(name.len())?;
+        let value = value.trim_ascii().strip_prefix('=')?;
+        found.eq_ignore_ascii_case(name).then(|| value.trim_ascii().trim_matches('"'))
+    })
+}
