@@ -9,6 +9,9 @@ mod builtin;
 mod json;
 #[cfg(feature = "msgpack")]
 mod msgpack;
+#[cfg(feature = "xml")]
+#[allow(dead_code, unused_imports, reason = "each XML codec uses only a part of it")]
+mod xml;
 
 pub use builtin::Builtin;
 

@@ -1,0 +1,158 @@
+//! The fast path: markup in the plain forms that programs write.
+//!
+//! Each function either takes what [`general`](super::general) would, or leaves the input alone.
+
+use super::is_space;
+use super::reader::{MOST_ATTRIBUTES, Reader};
+
+#[inline]
+fn is_name_byte(byte: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let (mut table, mut index) = ([false; 256], 0);
+        while index < 256 {
+            let byte = index as u8;
+            table[index] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+            index += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
+/// Where the run of bytes that starts at `at` and passes `test` ends.
+#[inline]
+fn end_of(bytes: &[u8], mut at: usize, test: impl Fn(u8) -> bool) -> usize {
+    while bytes.get(at).is_some_and(|byte| test(*byte)) {
+        at += 1;
+    }
+    at
+}
+
+/// Where the local part of the name at `at` starts, and where the name ends.
+#[inline]
+fn name_at(bytes: &[u8], at: usize) -> Option<(usize, usize)> {
+    let end = end_of(bytes, at, is_name_byte);
+    let (local, end) = match bytes.get(end)? {
+        b':' => (end + 1, end_of(bytes, end + 1, is_name_byte)),
+        _ => (at, end),
+    };
+    (local < end).then_some((local, end))
+}
+
+/// Whether `name` and then `>` are at `at`.
+#[inline]
+fn is_tag_rest(bytes: &[u8], at: usize, name: &str) -> bool {
+    let end = at + name.len();
+    bytes.get(end) == Some(&b'>') && bytes.get(at..end) == Some(name.as_bytes())
+}
+
+impl<'a> Reader<'a> {
+    /// Enters the next child if it is plainly written and has the local name `predicted`, under
+    /// any prefix. After a miss [`child`](Self::child) may still find it.
+    #[inline]
+    pub(crate) fn enter(&mut self, predicted: &str) -> bool {
+        let Some(name) = self.plain_markup().filter(|_| self.has_room()) else { return false };
+        let bytes = self.text.as_bytes();
+        if is_tag_rest(bytes, name, predicted) && !predicted.is_empty() {
+            let end = name + predicted.len();
+            self.attributes.clear();
+            self.push(&self.text[name..end], self.scope.len(), end + 1, false);
+            return true;
+        }
+        bytes.get(name) != Some(&b'/') && self.plain_start(name, Some(predicted)).is_some()
+    }
+
+    /// Where the next markup goes on after its `<`, if only white space is before it.
+    #[inline]
+    pub(super) fn plain_markup(&self) -> Option<usize> {
+        if self.is_self_closed || !self.is_fast() {
+            return None;
+        }
+        let bytes = self.text.as_bytes();
+        if *bytes.get(self.at)? == b'<' {
+            return Some(self.at + 1);
+        }
+        let at = end_of(bytes, self.at, is_space);
+        (*bytes.get(at)? == b'<').then_some(at + 1)
+    }
+
+    /// Leaves the current element if its end tag goes on at `at`, after the `<`.
+    #[inline]
+    pub(super) fn plain_end(&mut self, at: usize) -> bool {
+        let (bytes, name) = (self.text.as_bytes(), self.current.name);
+        let found =
+            bytes.get(at) == Some(&b'/') && is_tag_rest(bytes, at + 1, name) && !name.is_empty();
+        if found {
+            self.at = at + name.len() + 2;
+            self.pop();
+        }
+        found
+    }
+
+    /// Enters the element whose name is at `at`, and gives its local name.
+    pub(super) fn plain_start(&mut self, at: usize, only: Option<&str>) -> Option<&'a str> {
+        let (text, bytes) = (self.text, self.text.as_bytes());
+        let (local, end) = name_at(bytes, at)?;
+        let local = &text[local..end];
+        if only.is_some_and(|only| only != local) || !self.has_room() {
+            return None;
+        }
+        self.attributes.clear();
+        let outer_scope = self.scope.len();
+        let tag = match bytes.get(end)? {
+            b'>' => Some((end + 1, false)),
+            _ => self.plain_attributes(end),
+        };
+        let Some((after, is_self_closed)) = tag else {
+            self.scope.truncate(outer_scope);
+            return None;
+        };
+        self.push(&text[at..end], outer_scope, after, is_self_closed);
+        Some(local)
+    }
+
+    /// Takes the attributes from `at` on. Gives the end of the tag, and whether it closes itself.
+    fn plain_attributes(&mut self, mut at: usize) -> Option<(usize, bool)> {
+        let (text, bytes) = (self.text, self.text.as_bytes());
+        for _ in 0..=MOST_ATTRIBUTES {
+            let name = end_of(bytes, at, is_space);
+            match bytes[name..] {
+                [b'>', ..] => return Some((name + 1, false)),
+                [b'/', b'>', ..] => return Some((name + 2, true)),
+                _ if name == at => return None,
+                _ => {}
+            }
+            let (_, end) = name_at(bytes, name)?;
+            let [b'=', quote @ (b'"' | b'\''), ref rest @ ..] = bytes[end..] else { return None };
+            let value = &text[end + 2..][..memchr::memchr(quote, rest)?];
+            // No early exit, so that it is checked many bytes at a time.
+            if value.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'&')) {
+                return None;
+            }
+            self.add_attribute(&text[name..end], value.into()).ok()?;
+            at = end + value.len() + 3;
+        }
+        None
+    }
+
+    /// Leaves the current element if the rest of it is text with nothing to resolve.
+    #[inline]
+    pub(super) fn plain_text(&mut self) -> Option<&'a str> {
+        if self.is_self_closed || !self.is_fast() {
+            return None;
+        }
+        let (text, start) = (self.text, self.at);
+        let end = start + memchr::memchr3(b'<', b'&', b'\r', &text.as_bytes()[start..])?;
+        (text.as_bytes()[end] == b'<' && self.plain_end(end + 1)).then(|| &text[start..end])
+    }
+
+    /// Passes the XML declaration, which [`to_utf8`](super::to_utf8) has dealt with.
+    pub(super) fn plain_declaration(&mut self) {
+        if let Some(rest) = self.text.strip_prefix("<?xml ").filter(|_| self.is_fast())
+            && let Some(end) = memchr::memchr(b'>', rest.as_bytes())
+            && rest[..end].ends_with('?')
+        {
+            self.at = self.text.len() - rest.len() + end + 1;
+        }
+    }
+}

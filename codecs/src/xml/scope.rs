@@ -1,0 +1,64 @@
+//! The namespace declarations that are in force.
+
+use std::borrow::Cow;
+
+use super::{Error, Result, XSI};
+
+/// Looking a prefix up takes time in proportion to them.
+const MOST_BINDINGS: usize = 256;
+
+const XML: &str = "http://www.w3.org/XML/1998/namespace";
+
+/// Prefixes and their namespaces, innermost last. The default namespace has the empty prefix.
+#[derive(Clone, Default)]
+pub(super) struct Scope<'a>(Vec<(&'a str, Cow<'a, str>)>);
+
+impl<'a> Scope<'a> {
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub(super) fn truncate(&mut self, len: usize) {
+        if self.0.len() > len {
+            self.0.truncate(len);
+        }
+    }
+
+    pub(super) fn bind(&mut self, prefix: &'a str, namespace: Cow<'a, str>) -> Result<()> {
+        if self.0.len() >= MOST_BINDINGS {
+            // Some stacks declare the same prefix again on every element.
+            if self.namespace_of(prefix) == Some(&namespace) {
+                return Ok(());
+            }
+            let message = format_args!("over {MOST_BINDINGS} namespaces are declared at once");
+            return Err(Error::over_a_limit(message));
+        }
+        self.0.push((prefix, namespace));
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn namespace_of(&self, prefix: &str) -> Option<&str> {
+        match self.0.iter().rfind(|(bound, _)| *bound == prefix) {
+            Some((_, namespace)) => Some(namespace),
+            None => match prefix {
+                "" => Some(""),
+                "xml" => Some(XML),
+                // node-soap uses it without declaring it.
+                "xsi" => Some(XSI),
+                _ => None,
+            },
+        }
+    }
+}
+
+/// The prefix, which may be empty, and the local part of a name.
+#[inline]
+pub(super) fn split_name(name: &str) -> (&str, &str) {
+    match name.bytes().position(|byte| byte == b':') {
+        Some(colon) => (&name[..colon], &name[colon + 1..]),
+        None => ("", name),
+    }
+}
