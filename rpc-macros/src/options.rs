@@ -16,6 +16,7 @@ pub(crate) struct ServiceOptions {
     pub(crate) qualified: bool,
     pub(crate) headers: Vec<Type>,
     pub(crate) fault_codes: Vec<FaultCode>,
+    pub(crate) positional: bool,
     pub(crate) refine: Option<Path>,
 }
 
@@ -55,9 +56,10 @@ impl ServiceOptions {
                 "qualified" => self.qualified = true,
                 "headers" => self.headers = list(&meta)?,
                 "fault_codes" => self.fault_codes = list(&meta)?,
+                "positional" => self.positional = true,
                 "refine" => self.refine = Some(meta.value()?.parse()?),
                 _ => {
-                    let known = "name, prefix, rename_all, namespace, qualified, headers, fault_codes, refine";
+                    let known = "name, prefix, rename_all, namespace, qualified, headers, fault_codes, positional, refine";
                     return Err(unknown(&meta, "a service", known));
                 }
             }

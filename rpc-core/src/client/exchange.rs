@@ -84,7 +84,7 @@ impl<C: Codec, A: Serialize, T, E: From<Error>> Drive<T, E> for Exchange<C, A, T
         let mut received =
             Received::new(client, *index, *in_fallback, options.context.deadline(), &mut response)
                 .map_err(failed)?;
-        Poll::Ready(match received.open() {
+        Poll::Ready(match received.open(options.context.extensions()) {
             Ok(()) => match (self.receive_result)(received) {
                 Ok(value) => Ok(Reply {
                     value,
@@ -142,6 +142,7 @@ impl<C: Codec> Attempt<C> {
         {
             context.limit_timeout(Instant::now(), timeout);
         }
+        shared.codec.envelope().begin_call(context.extensions_mut());
         let wary_calls = &shared.methods[self.index].wary_calls;
         self.in_fallback = self.can_fall_back()
             && (starts_in_fallback(method)

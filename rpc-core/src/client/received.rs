@@ -42,14 +42,13 @@ impl<'a, C: Codec> Received<'a, C> {
 
     /// Has the envelope tell a result from a failure.
     #[inline]
-    pub(super) fn open(&mut self) -> Result<(), Error> {
+    pub(super) fn open(&mut self, of_request: &Extensions) -> Result<(), Error> {
         let Response { body, failure, http_status, .. } = &self.response;
         let accepted = http_status.is_none_or(|status| (200..300).contains(&status));
         if self.method().oneway && accepted && failure.is_none() && body.is_empty() {
             return Ok(());
         }
-        let extensions = Extensions::new();
-        let message = self.client.message(self.index, Part::Result, &extensions);
+        let message = self.client.message(self.index, Part::Result, of_request);
         self.codec.envelope().open_reply(self.response, &message).map_err(|error| {
             let verdict = self.response.failure.unwrap_or(error.verdict());
             let metadata = std::mem::take(&mut self.response.metadata);

@@ -1,5 +1,7 @@
 //! The half of a codec that deals with whole messages.
 
+use http::Extensions;
+
 use super::{Abilities, Message, media_type};
 use crate::router::{Answer, Router};
 use crate::schema::{Method, Schema};
@@ -21,12 +23,21 @@ pub trait Envelope: Send + Sync + 'static {
         Abilities::BINARY
     }
 
+    /// What the format of a method's own error can say, where that is another format.
+    fn error_abilities(&self) -> Abilities {
+        self.abilities()
+    }
+
     /// On a client: the route for calls of `method`.
     fn route(&self, schema: &Schema, method: &Method) -> Route {
         Route::new(schema.target(method), self.content_type())
     }
 
-    /// On a client: readies `response` for its result to be decoded, or gives its failure.
+    /// On a client: notes what a call's request and reply must agree on, such as an id.
+    fn begin_call(&self, _: &mut Extensions) {}
+
+    /// On a client: readies `response` for its result to be decoded, or gives its failure. The
+    /// message has the extensions of the request.
     ///
     /// After a remote error, the body is decoded as the method's own error type if it has one, and
     /// the error stands if that fails.

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use http::Extensions;
 use serde::Serialize;
 
-use super::{Codec, Seed};
+use super::{Abilities, Codec, Envelope, Seed};
 use crate::guard::Watch;
 use crate::schema::{Method, Schema, TypeId};
 use crate::{BoxError, Code, Error, Limits, Outcome};
@@ -63,7 +63,7 @@ impl Message<'_> {
         value: &T,
         size_hint: usize,
     ) -> Result<Bytes, Error> {
-        let watch = Watch::new(codec.envelope().abilities(), self, 0);
+        let watch = Watch::new(self.abilities(codec.envelope()), self, 0);
         let mut out = Vec::with_capacity(size_hint);
         match codec.encode(&watch.value(value), self, &mut out) {
             Ok(()) => self.finish(out),
@@ -85,7 +85,7 @@ impl Message<'_> {
         seed: impl Seed<T>,
         body: &[u8],
     ) -> Result<T, Error> {
-        let watch = Watch::new(codec.envelope().abilities(), self, body.len());
+        let watch = Watch::new(self.abilities(codec.envelope()), self, body.len());
         codec.decode(watch.seed(seed), self, body).map_err(|cause| {
             let code = match self.part {
                 _ if watch.is_over_a_limit() => Code::TooLarge,
@@ -94,6 +94,11 @@ impl Message<'_> {
             };
             self.failure(code, "read", &watch, &*cause)
         })
+    }
+
+    #[inline]
+    fn abilities(&self, envelope: &dyn Envelope) -> Abilities {
+        if self.part == Part::Error { envelope.error_abilities() } else { envelope.abilities() }
     }
 
     fn finish(&self, mut out: Vec<u8>) -> Result<Bytes, Error> {

@@ -27,6 +27,8 @@ pub struct Schema {
     pub types: Vec<Type>,
     /// The XML-RPC and JSON-RPC fault code of each error variant that has one of its own.
     pub fault_codes: Vec<(String, i32)>,
+    /// Whether a JSON-RPC client gives the arguments by position, and not by name.
+    pub positional: bool,
     /// What SOAP needs to know.
     pub xml: XmlService,
     #[serde(skip)]

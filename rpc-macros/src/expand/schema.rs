@@ -9,7 +9,8 @@ use crate::options::{FaultCode, ServiceOptions};
 
 pub(super) fn expand(service: &Service) -> TokenStream {
     let Service { wire_name, doc, options, .. } = service;
-    let ServiceOptions { namespace, qualified, headers, fault_codes, refine, .. } = options;
+    let ServiceOptions { namespace, qualified, headers, fault_codes, positional, refine, .. } =
+        options;
     let (builder, schema) = (local("builder"), local("schema"));
     let methods = service.methods.iter().map(|method| describe(method, &builder));
     let (namespace, refine) = (namespace.iter(), refine.iter());
@@ -27,6 +28,7 @@ pub(super) fn expand(service: &Service) -> TokenStream {
                 #(#schema.xml.namespace = #namespace.into();)*
                 #schema.xml.qualified = #qualified;
                 #schema.fault_codes = ::std::vec![#(#fault_codes),*];
+                #schema.positional = #positional;
                 #(#refine(&mut #schema);)*
                 ::std::sync::Arc::new(#schema)
             })
