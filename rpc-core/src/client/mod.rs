@@ -1,5 +1,6 @@
 //! The client that every generated stub wraps.
 
+mod by_name;
 mod call;
 mod exchange;
 mod received;
@@ -19,7 +20,7 @@ pub use transport::Transport;
 
 use crate::codec::{Codec, Part};
 use crate::payload::{Data, Failure, Output};
-use crate::schema::{Schema, SchemaBuilder};
+use crate::schema::Schema;
 use crate::{CallLayer, Context, Error, Limits, Route, Stream};
 
 /// A codec, a transport and the settings of calls. Clones share the transport.
@@ -162,10 +163,7 @@ impl<C: Codec> Client<C> {
     where
         T: DeserializeOwned + 'static,
     {
-        let (service, name) = method.rsplit_once('.').unwrap_or(("", method));
-        let mut schema = SchemaBuilder::new(service, "");
-        schema.method(name, method, "").any_params().unproved_result::<T>().finish();
-        let client = self.with_schema(Arc::new(schema.finish()));
+        let client = self.with_schema(by_name::schema::<T>(method));
         let receive = |received: Received<'_, C>| received.value(Part::Result);
         Call::new(Exchange::new(client, 0, args, None, receive, |fault, _| fault))
     }

@@ -2,7 +2,9 @@
 
 mod builder;
 mod derived;
+mod layout;
 mod spelling;
+mod trace;
 mod types;
 mod xml;
 

@@ -1,6 +1,23 @@
 //! Types and methods spelled for people, much as Rust would.
 
-use super::{Method, Schema, Text, Type, TypeId};
+use super::{Integer, Method, Schema, Text, Type, TypeId};
+
+impl Integer {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::I8 => "i8",
+            Self::I16 => "i16",
+            Self::I32 => "i32",
+            Self::I64 => "i64",
+            Self::I128 => "i128",
+            Self::U8 => "u8",
+            Self::U16 => "u16",
+            Self::U32 => "u32",
+            Self::U64 => "u64",
+            Self::U128 => "u128",
+        }
+    }
+}
 
 impl Schema {
     /// The method in one line: `find(id: u64) -> Result<Order, ShopError>`.
@@ -35,7 +52,7 @@ impl Schema {
         match &self[ty] {
             Type::Unit => "()".into(),
             Type::Bool => "bool".into(),
-            Type::Integer(integer) => format!("{integer:?}").to_lowercase(),
+            Type::Integer(integer) => integer.name().into(),
             Type::F32 => "f32".into(),
             Type::F64 => "f64".into(),
             Type::Char => "char".into(),
