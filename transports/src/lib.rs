@@ -2,7 +2,11 @@
 //! [`Router`](farcall_core::router::Router) on a server. None knows a codec.
 
 mod health;
+#[cfg(feature = "http")]
+pub mod http;
 mod records;
 pub mod socket;
+#[cfg(feature = "tls")]
+pub mod tls;
 
 pub use health::Health;
