@@ -64,4 +64,6 @@ builtin! {
     MessagePack(crate::MessagePack) if "msgpack",
     /// `json`.
     Json(crate::Json) if "json",
+    /// `jsonrpc`.
+    JsonRpc(crate::JsonRpc) if "jsonrpc",
 }

@@ -1,7 +1,8 @@
 //! JSON, as serde_json writes it.
 
-use farcall_core::BoxError;
 use farcall_core::codec::{Abilities, Codec, Envelope, Message, Part, Seed};
+use farcall_core::router::Router;
+use farcall_core::{BoxError, Request};
 use serde::Serialize;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
@@ -26,6 +27,12 @@ impl Envelope for Json {
         abilities.any_keys = false;
         abilities.wide_integers = true;
         abilities
+    }
+
+    fn recognises(&self, Request { route, .. }: &Request, router: &Router) -> bool {
+        // What is sent to a service, and not to one of its methods, is JSON-RPC.
+        route.media_type().eq_ignore_ascii_case(self.content_type())
+            && !(cfg!(feature = "jsonrpc") && router.scope(&route.target).is_some())
     }
 }
 

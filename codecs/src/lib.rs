@@ -7,8 +7,12 @@ mod bincode;
 mod builtin;
 #[cfg(feature = "json")]
 mod json;
+#[cfg(feature = "jsonrpc")]
+mod jsonrpc;
 #[cfg(feature = "msgpack")]
 mod msgpack;
+#[cfg(feature = "jsonrpc")]
+mod numbered;
 #[cfg(feature = "xml")]
 #[allow(dead_code, unused_imports, reason = "each XML codec uses only a part of it")]
 mod xml;
@@ -19,5 +23,9 @@ pub use builtin::Builtin;
 pub use self::bincode::Bincode;
 #[cfg(feature = "json")]
 pub use self::json::Json;
+#[cfg(feature = "jsonrpc")]
+pub use self::jsonrpc::JsonRpc;
 #[cfg(feature = "msgpack")]
 pub use self::msgpack::MessagePack;
+#[cfg(feature = "jsonrpc")]
+pub use self::numbered::batch::Batch;
