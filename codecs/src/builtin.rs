@@ -66,4 +66,6 @@ builtin! {
     Json(crate::Json) if "json",
     /// `jsonrpc`.
     JsonRpc(crate::JsonRpc) if "jsonrpc",
+    /// `xmlrpc`.
+    XmlRpc(crate::XmlRpc) if "xmlrpc",
 }

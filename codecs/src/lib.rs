@@ -11,11 +11,13 @@ mod json;
 mod jsonrpc;
 #[cfg(feature = "msgpack")]
 mod msgpack;
-#[cfg(feature = "jsonrpc")]
+#[cfg(any(feature = "jsonrpc", feature = "xmlrpc"))]
 mod numbered;
 #[cfg(feature = "xml")]
 #[allow(dead_code, unused_imports, reason = "each XML codec uses only a part of it")]
 mod xml;
+#[cfg(feature = "xmlrpc")]
+mod xmlrpc;
 
 pub use builtin::Builtin;
 
@@ -27,5 +29,7 @@ pub use self::json::Json;
 pub use self::jsonrpc::JsonRpc;
 #[cfg(feature = "msgpack")]
 pub use self::msgpack::MessagePack;
-#[cfg(feature = "jsonrpc")]
+#[cfg(any(feature = "jsonrpc", feature = "xmlrpc"))]
 pub use self::numbered::batch::Batch;
+#[cfg(feature = "xmlrpc")]
+pub use self::xmlrpc::XmlRpc;

@@ -141,7 +141,7 @@ impl Protocol for JsonRpc {
         Ok([b"[", &*calls.join(&b','), b"]"].concat().into())
     }
 
-    fn split(&self, calls: &[Request], reply: &Response) -> Result<Vec<Bytes>, Error> {
+    fn split(&self, calls: &[Request], reply: &mut Response) -> Result<Vec<Bytes>, Error> {
         let items = text_of(&reply.body).ok().and_then(|text| items_of(text, calls.len()).ok());
         let by_id = items.iter().flatten().filter_map(|item| {
             let id = Id::of_reply(Object::parse(item.get()).ok()?.id?)?;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
 use farcall_core::{BoxError, BoxService, CallLayer, Code, Error, Limits, Request, Response};
-use farcall_core::{Outcome, Route, Side};
+use farcall_core::{Outcome, Route, Side, Verdict};
 use futures_util::future::{self, Either};
 use tokio::sync::oneshot;
 
@@ -30,12 +30,14 @@ pub(crate) trait Protocol: Sync {
     fn join(&self, calls: &[Request]) -> Result<Bytes, BoxError>;
 
     /// For each call, the body that it would have been answered with alone.
-    fn split(&self, calls: &[Request], reply: &Response) -> Result<Vec<Bytes>, Error>;
+    fn split(&self, calls: &[Request], reply: &mut Response) -> Result<Vec<Bytes>, Error>;
 }
 
 const PROTOCOLS: &[&dyn Protocol] = &[
     #[cfg(feature = "jsonrpc")]
     &crate::JsonRpc,
+    #[cfg(feature = "xmlrpc")]
+    &crate::XmlRpc,
 ];
 
 type Caller = oneshot::Sender<Result<Response, Error>>;
@@ -111,7 +113,7 @@ impl Queue {
                 let _ = caller.send(Ok(reply));
             }),
             Err(error) => callers.into_iter().for_each(|caller| {
-                let _ = caller.send(Err(copy_of(&error)));
+                let _ = caller.send(Err(copy_of(&error, error.verdict())));
             }),
         }
     }
@@ -130,23 +132,29 @@ impl Queue {
         for deadline in calls.iter().filter_map(|call| call.context.deadline()) {
             batch.context.limit_deadline(deadline);
         }
-        let reply = self.inner.send(batch).await?;
+        let mut reply = self.inner.send(batch).await?;
+        let bodies = protocol
+            .split(&calls, &mut reply)
+            .map_err(|error| copy_of(&error, reply.failure.unwrap_or(error.verdict())))?;
         let part = |body| {
             let mut part = Response::new(body);
             (part.failure, part.http_status) = (reply.failure, reply.http_status);
             part.metadata = reply.metadata.clone();
             part
         };
-        Ok(protocol.split(&calls, &reply)?.into_iter().map(part).collect())
+        Ok(bodies.into_iter().map(part).collect())
     }
 }
 
-fn copy_of(error: &Error) -> Error {
+fn copy_of(error: &Error, verdict: Verdict) -> Error {
     let message = error.message().to_owned();
     let mut copy = match error.side() {
-        Side::Local => Error::new(error.code(), message).with_outcome(error.outcome()),
-        Side::Remote => Error::remote(error.verdict(), message),
+        Side::Local => Error::new(verdict.code, message).with_outcome(verdict.outcome),
+        Side::Remote => Error::remote(verdict, message),
     };
+    if let Some(fault) = error.fault() {
+        copy = copy.with_fault(fault.clone());
+    }
     if let Some(cause) = std::error::Error::source(&**error) {
         copy = copy.with_source(cause.to_string());
     }
