@@ -3,4 +3,10 @@
 // Many types here exist only to be traced.
 #![allow(dead_code)]
 
+mod bad_input;
+mod fallback;
+mod fingerprints;
+mod proofs;
+mod support;
 mod traces;
+mod versions;

@@ -108,9 +108,7 @@ fn well_known_text() {
     check::<(DateTime<Utc>, NaiveDateTime, NaiveDate, NaiveTime)>(civil);
     check::<Option<DateTime<FixedOffset>>>("Option<Timestamp>");
     check::<(jiff::Span, Option<jiff::SignedDuration>)>("(Duration, Option<Duration>)");
-    check::<(uuid::Uuid, rust_decimal::Decimal, jiff::civil::ISOWeekDate)>(
-        "(Uuid, Decimal, String)",
-    );
+    check::<(uuid::Uuid, rust_decimal::Decimal, jiff::ZonedDateTime)>("(Uuid, Decimal, String)");
     check::<(time::Date, time::Time)>("(Date, Time)");
     check::<With>("With { standard: Timestamp, mail: String, seconds: i64, also_seconds: i64 }");
 }

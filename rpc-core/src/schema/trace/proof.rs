@@ -24,7 +24,8 @@ pub(in crate::schema) fn prove(root: Root) -> Result<Layout, String> {
         }
     }
     if let Some(place) = graph.places().find(|place| !proof.seen.contains_key(place)) {
-        return Err(graph.blame(place.node, "has a part that no test value reaches"));
+        let node = graph.nodes[place.node].parts[place.part].node.unwrap_or(place.node);
+        return Err(graph.blame_at(node, Some(place), "is written for none of the test values"));
     }
     Ok(proof.layout())
 }
@@ -205,6 +206,11 @@ impl Graph {
     /// The type's name without module paths.
     fn rust_name(&self, node: usize) -> String {
         let request = &self.nodes[node].request;
+        if let Kind::Struct(name, _) | Kind::Enum(name, _) = request.kind
+            && !name.is_empty()
+        {
+            return name.into();
+        }
         // Under `#[serde(with)]` the seed makes a wrapper that the derive wrote.
         let maker =
             if request.seed.makes.contains("::__") { request.visitor } else { request.seed };

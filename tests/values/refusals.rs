@@ -1,0 +1,108 @@
+//! The few values that a format cannot say are refused with their path. All others are carried.
+
+use std::collections::BTreeMap;
+
+use farcall::codec::Codec;
+use farcall::{Builtin, Code, Outcome, Stub, Value};
+use serde::{Deserialize, Serialize};
+
+const JSON: &[&str] = &["json", "jsonrpc"];
+const XML: &[&str] = &["xmlrpc", "soap11", "soap12"];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Odd {
+    Double(f64),
+    Single(f32),
+    Text(String),
+    Letter(char),
+    Keyed(BTreeMap<String, u8>),
+    Twice(Option<Option<u8>>),
+    Unit(Option<()>),
+    Wide(u128),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Order {
+    items: Vec<Odd>,
+}
+
+#[farcall::service]
+trait Desk {
+    async fn echo(&self, order: Order) -> Order {
+        order
+    }
+    async fn stored(&self) -> Order;
+    async fn dynamic(&self, value: Value) -> Value {
+        value
+    }
+}
+
+impl Desk for Order {
+    async fn stored(&self) -> Order {
+        self.clone()
+    }
+}
+
+/// Sends `odd` each way in every codec, and expects a refusal from just those that `refuses` names.
+async fn check(odd: Odd, refuses: impl Fn(&str) -> bool) {
+    let variant = format!("{odd:?}").split('(').next().unwrap().to_owned();
+    let order = Order { items: vec![Odd::Wide(0), odd] };
+    for codec in Builtin::ALL {
+        let (name, desk) = (codec.envelope().name(), DeskClient::local(order.clone()));
+        let desk = desk.with_codec(*codec);
+        let replies = [
+            (desk.echo(order.clone()).await, "`order.items[1]", Outcome::NotRun),
+            (desk.stored().await, "`items[1]", Outcome::Ran),
+        ];
+        for (reply, path, outcome) in replies {
+            if !refuses(name) {
+                assert_eq!(format!("{reply:?}"), format!("Ok({order:?})"), "{name}");
+                continue;
+            }
+            let error = reply.expect_err(name);
+            assert_eq!((error.code(), error.outcome()), (Code::Unencodable, outcome), "{error}");
+            assert!(error.message().contains(&format!("{path}.{variant}")), "{name}: {error}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn numbers_that_are_not_finite() {
+    let refuses = |codec: &str| JSON.contains(&codec) || codec == "xmlrpc";
+    for number in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
+        check(Odd::Double(number), refuses).await;
+        check(Odd::Single(number as f32), refuses).await;
+    }
+}
+
+#[tokio::test]
+async fn characters_that_xml_lacks() {
+    let refuses = |codec: &str| XML.contains(&codec);
+    for letter in ['\0', '\u{1b}', '\u{FFFF}'] {
+        check(Odd::Letter(letter), refuses).await;
+        check(Odd::Text(format!("a{letter}b")), refuses).await;
+        check(Odd::Keyed([(letter.into(), 1)].into()), refuses).await;
+    }
+}
+
+#[tokio::test]
+async fn some_of_a_null() {
+    check(Odd::Twice(Some(None)), |codec| codec != "bincode").await;
+    check(Odd::Unit(Some(())), |codec| codec != "bincode").await;
+}
+
+#[tokio::test]
+async fn their_neighbours_are_carried() {
+    let neighbours = [
+        Odd::Twice(None),
+        Odd::Twice(Some(Some(0))),
+        Odd::Unit(None),
+        Odd::Double(f64::MAX),
+        Odd::Single(f32::MIN),
+        Odd::Wide(u128::MAX),
+        Odd::Text("\t\r\n\u{7f}\u{FFFD}".into()),
+    ];
+    for odd in neighbours {
+        check(odd, |_| false).await;
+    }
+}
