@@ -3,11 +3,14 @@
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
-mod connector;
-mod stub;
+mod address;
+mod client;
+#[cfg(doctest)]
+mod manual;
+mod server;
 
 pub use bytes::Bytes;
-pub use connector::Connector;
+pub use client::{Connector, Stub};
 pub use farcall_codecs::Builtin;
 pub use farcall_core::client::{Call, Reply, Transport, WithReply};
 pub use farcall_core::payload::ErrorOf;
@@ -19,7 +22,13 @@ pub use farcall_core::{
     schema,
 };
 pub use farcall_macros::service;
-pub use stub::Stub;
+pub use farcall_transports::Health;
+pub use farcall_transports::frames::KeepAlive;
+#[cfg(feature = "http")]
+pub use farcall_transports::http;
+#[cfg(feature = "tls")]
+pub use farcall_transports::tls;
+pub use server::{Listening, Protocols, Server, termination};
 
 /// A client without a trait, which calls methods by name.
 pub type Client<C = Builtin> = farcall_core::client::Client<C>;

@@ -51,6 +51,8 @@ struct Attempt<C> {
     options: Options,
     items: Option<Stream<Record>>,
     in_fallback: bool,
+    /// The attempt that was refused does not prove that the call never ran.
+    may_have_run: bool,
     response: Option<BoxFuture>,
 }
 
@@ -66,7 +68,15 @@ impl<C: Codec, A, T, E> Exchange<C, A, T, E> {
     ) -> Self {
         let (context, timeout) = (client.0.context.clone(), client.0.timeout);
         let options = Options { context, timeout, invalid: None };
-        let attempt = Attempt { client, index, options, items, in_fallback: false, response: None };
+        let attempt = Attempt {
+            client,
+            index,
+            options,
+            items,
+            in_fallback: false,
+            may_have_run: false,
+            response: None,
+        };
         Self { attempt, args, receive_result, receive_error }
     }
 }
@@ -119,10 +129,14 @@ impl<C: Codec> Attempt<C> {
                 }
             };
             match ready!(response.as_mut().poll(cx)) {
-                Err(error) if is_refused_codec(&error) && self.can_fall_back() => {
+                Err(error) if self.can_fall_back() && self.is_refused_codec(&error) => {
+                    self.may_have_run = error.outcome() != Outcome::NotRun;
                     self.client.0.methods[self.index].wary_calls.store(WARY_CALLS, Relaxed);
                     self.in_fallback = true;
                     self.response = Some(self.send(encode)?);
+                }
+                Err(error) if self.may_have_run && error.outcome() == Outcome::NotRun => {
+                    return Poll::Ready(Err(error.with_outcome(Outcome::Unknown)));
                 }
                 reply => return Poll::Ready(reply),
             }
@@ -200,6 +214,13 @@ impl<C: Codec> Attempt<C> {
         Ok(Arc::clone(known.get_or_init(|| Arc::new(route))))
     }
 
+    /// An idempotent call that was lost once can be refused by the next server, outcome unknown.
+    fn is_refused_codec(&self, error: &Error) -> bool {
+        let is_idempotent = || self.client.0.schema.methods[self.index].idempotent;
+        error.code() == Code::Incompatible
+            && (error.outcome() == Outcome::NotRun || is_idempotent())
+    }
+
     fn can_fall_back(&self) -> bool {
         !self.in_fallback && self.client.has_fallback()
     }
@@ -208,10 +229,6 @@ impl<C: Codec> Attempt<C> {
 /// Whether a codec without names is unproved for `method`, or its refusal could not be heard in time.
 fn starts_in_fallback(method: &Method) -> bool {
     method.fingerprint.is_err() || method.oneway || method.stream_param.is_some()
-}
-
-fn is_refused_codec(error: &Error) -> bool {
-    error.code() == Code::Incompatible && error.outcome() == Outcome::NotRun
 }
 
 /// Encodes a stream parameter, in the codec that its call starts in.

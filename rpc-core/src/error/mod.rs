@@ -121,6 +121,11 @@ impl Error {
         self
     }
 
+    /// The form that implements [`std::error::Error`].
+    pub fn into_details(self) -> Box<ErrorDetails> {
+        self.0
+    }
+
     pub(crate) fn with_verdict(mut self, verdict: Verdict) -> Self {
         self.0.code = verdict.code;
         self.with_outcome(verdict.outcome)

@@ -34,6 +34,17 @@ pub trait Stub: Sized {
         Self::over(Transport::local(router))
     }
 
+    /// The same client, with its codec, settings and layers, at another address. It connects on
+    /// its first call.
+    ///
+    /// # Errors
+    ///
+    /// If the address is not valid or names another codec, or this client was not made from one.
+    fn at(&self, address: &str) -> Result<Self, Error> {
+        let client = self.as_client();
+        Ok(Self::from_client(&client.with_transport(client.transport().dial(address)?)))
+    }
+
     /// Uses exactly this codec, as if the address named it.
     fn with_codec(&self, codec: Self::Codec) -> Self {
         Self::from_client(&self.as_client().with_codec(codec))

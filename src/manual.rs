@@ -1,0 +1,4 @@
+//! The README and the manual, so that their code is compiled as doctests.
+
+#[doc = include_str!("../docs/frames.md")]
+struct Frames;

@@ -1,0 +1,7 @@
+//! Tests against other people's software, and against messages that it has sent.
+//!
+//! They need more than Rust, so `cargo test` leaves them out. `.ci/peers` installs what they need
+//! and prints the variables that lead to it; then `cargo test --test foreign` runs them. A missing
+//! peer fails its tests.
+
+mod support;
