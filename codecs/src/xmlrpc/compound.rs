@@ -65,7 +65,7 @@ impl<'w> Compound<'w> {
         self.child = self.writer.guide.item(self.index);
         if self.layout == Layout::Params {
             let param = self.writer.guide.field_at(self.index);
-            self.child_is_optional = param.is_none_or(|param| !param.required);
+            self.child_is_optional = param.is_none_or(|param| param.defaults_to_none);
             self.writer.out.extend_from_slice(b"<param>");
         }
     }

@@ -53,7 +53,7 @@ impl<'s> Guide<'s> {
                 let predicted = fields.get(index).filter(|field| field.name == name);
                 let search = || fields.iter().find(|f| is_called(name, &f.name, &f.aliases));
                 let field = predicted.or_else(search);
-                return (self.step(field.map(|f| f.ty)), field.is_some_and(|f| !f.required));
+                return (self.step(field.map(|f| f.ty)), field.is_some_and(|f| f.defaults_to_none));
             }
             Type::Map(_, value) => Some(*value),
             Type::Enum(Enum { variants, .. }) => variants

@@ -156,7 +156,8 @@ impl MethodBuilder<'_> {
     fn with_param(mut self, name: &str, root: Root) -> Self {
         let ty = self.service.catalog.trace(root);
         let required = !matches!(self.service.catalog.types[ty.index()], Type::Option(_));
-        self.params.get_or_insert_default().push(Field { required, ..Field::new(name, ty) });
+        let field = Field { required, defaults_to_none: !required, ..Field::new(name, ty) };
+        self.params.get_or_insert_default().push(field);
         self.roots.params.push(root);
         self
     }

@@ -127,6 +127,8 @@ pub struct Field {
     pub ty: TypeId,
     /// False for an `Option`, and for a field with a default.
     pub required: bool,
+    /// Whether its absence is known to be read as `None`. An `Option` may have another default.
+    pub defaults_to_none: bool,
     /// What SOAP needs to know.
     pub xml: XmlField,
 }
@@ -139,6 +141,7 @@ impl Field {
             aliases: Vec::new(),
             ty,
             required: true,
+            defaults_to_none: false,
             xml: XmlField::default(),
         }
     }

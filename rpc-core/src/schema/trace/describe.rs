@@ -80,7 +80,8 @@ impl Catalog {
         let field = |(part, required)| {
             let (name, aliases) = graph.names_of(Place { node, part });
             let ty = self.describe(graph, graph.nodes[node].parts[part].node, "");
-            Field { aliases, required, ..Field::new(name, ty) }
+            let defaults_to_none = graph.defaults_to_none(Place { node, part }) == Some(true);
+            Field { aliases, required, defaults_to_none, ..Field::new(name, ty) }
         };
         fields.map(field).collect()
     }

@@ -76,6 +76,20 @@ impl Graph {
         parts.iter().enumerate().map(is_required).collect()
     }
 
+    /// Whether a struct is the same without the option at `place` as with `None` there.
+    pub(super) fn defaults_to_none(&self, place: Place) -> Option<bool> {
+        let node = &self.nodes[place.node];
+        let is_option = self.nodes[node.parts[place.part].node?].kind == Kind::Option;
+        let Sample::Entries(all) = node.samples.first().filter(|_| is_option)? else { return None };
+        let (before, [name, _, after @ ..]) = all.split_at(2 * place.part) else { return None };
+        let written = |entry: &[Sample]| {
+            let value = Sample::Entries([before, entry, after].concat().into());
+            let whole = node.parent.map_or(Some(value.clone()), |at| self.whole_with(at, value))?;
+            self.run(&whole).1?.ok().map(|written| format!("{written:?}"))
+        };
+        Some(written(&[])? == written(&[name.clone(), Sample::Null])?)
+    }
+
     /// Gives a struct each field that it misses. Says whether it came to miss no more.
     fn missing_fields(&self, node: usize) -> (Vec<&'static str>, bool) {
         let (mut missing, mut given) = (Vec::new(), Vec::new());
