@@ -88,17 +88,21 @@ impl<'a> DateTime<'a> {
         self.spell("")
     }
 
-    /// The text that a Rust type of this kind reads.
-    pub(super) fn to_text(&self, kind: Text) -> String {
+    /// The text that a Rust type of this kind reads. jiff would drop what its type has no room for.
+    pub(super) fn to_text(&self, kind: Text) -> Result<String> {
         let mut text = self.spell("-");
         match kind {
             // jiff's civil types refuse `Z`, and read this.
             Text::Timestamp if self.zone == Zone::Unstated => text.push_str("+00:00"),
             // XML-RPC has no date without a time, so midnight stands for one.
             Text::Date if text.ends_with("T00:00:00") => text.truncate("1998-07-17".len()),
+            Text::LocalDateTime if self.zone == Zone::Unstated => {}
+            Text::Date | Text::Time | Text::LocalDateTime => {
+                return Err(Error::new(format_args!("{text} says more than a {kind:?} can hold")));
+            }
             _ => {}
         }
-        text
+        Ok(text)
     }
 
     fn spell(&self, dash: &str) -> String {

@@ -83,7 +83,7 @@ impl<'p, 'de> Node<'p, 'de> {
             Tag::Int => visit_integer(&scalar, visitor),
             Tag::Double => visitor.visit_f64(scalar.float()?),
             Tag::String => CowStrDeserializer::new(scalar.text).deserialize_any(visitor),
-            Tag::DateTime => visitor.visit_string(DateTime::parse(&scalar.text)?.to_text(kind)),
+            Tag::DateTime => visitor.visit_string(DateTime::parse(&scalar.text)?.to_text(kind)?),
             Tag::Base64 => visitor.visit_byte_buf(xml::read_base64(&scalar.text)?),
         }
     }
@@ -210,7 +210,7 @@ impl<'de> Deserializer<'de> for Node<'_, 'de> {
         let Some(date) = self.scalar(Tag::DateTime) else {
             return self.visit(Text::Plain, visitor);
         };
-        let variant = [("date", DateTime::parse(&date.text)?.to_text(Text::Plain))];
+        let variant = [("date", DateTime::parse(&date.text)?.to_text(Text::Plain)?)];
         visitor.visit_enum(MapAccessDeserializer::new(MapDeserializer::new(variant.into_iter())))
     }
 
