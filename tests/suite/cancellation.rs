@@ -71,7 +71,7 @@ async fn a_caller_that_disconnects_leaves_nothing_in_flight() {
         Limits::default(),
         async |mut rig| {
             drop(rig.lab);
-            let Running { connector, address, stop, task, .. } = rig.running.unwrap();
+            let Running { connector, address, stop, task, _files, .. } = rig.running.unwrap();
             // The caller has a runtime of its own. Ending that closes its socket with no word said.
             let runtime = tokio::runtime::Builder::new_multi_thread()
                 .worker_threads(1)
@@ -111,7 +111,7 @@ async fn a_shutdown_finishes_its_calls_and_does_not_wait_for_a_silent_peer() {
         |way, codec| way.has_socket() && codec.is_none(),
         Limits::default(),
         async |mut rig| {
-            let Running { socket, stop, task, .. } = rig.running.unwrap();
+            let Running { socket, stop, task, _files, .. } = rig.running.unwrap();
             let _silent = dial(&socket).await.unwrap();
             let in_flight = tokio::spawn(rig.lab.wait());
             rig.events.expect("started").await;
@@ -139,7 +139,7 @@ async fn a_shutdown_waits_for_handlers_that_nobody_waits_for() {
         |way, codec| way.has_socket() && codec.is_none(),
         Limits::default(),
         async |mut rig| {
-            let Running { socket, stop, task, .. } = rig.running.unwrap();
+            let Running { socket, stop, task, _files, .. } = rig.running.unwrap();
             let abandoned = tokio::spawn(rig.lab.outlast());
             rig.events.expect("started").await;
             abandoned.abort();

@@ -69,7 +69,8 @@ pub(crate) struct Running {
     pub(crate) socket: String,
     pub(crate) stop: oneshot::Sender<()>,
     pub(crate) task: JoinHandle<Result<(), farcall::Error>>,
-    _files: TempDir,
+    /// The certificate and the Unix socket last as long as this.
+    pub(crate) _files: TempDir,
 }
 
 pub(crate) struct Events(mpsc::UnboundedReceiver<String>);
