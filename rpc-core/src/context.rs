@@ -6,8 +6,9 @@ use std::time::Duration;
 use http::Extensions;
 use tokio::time::Instant;
 
+use crate::codec::{HeaderBlock, ReceivedHeaders};
 use crate::progress::Progress;
-use crate::{Error, Metadata, Peer};
+use crate::{Code, Error, Metadata, Peer, SoapHeader};
 
 /// As good as no deadline, and safe to add to any instant.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
@@ -103,6 +104,20 @@ impl Context {
     pub fn set_reply_metadata(&self, name: &str, value: &str) -> Result<(), Error> {
         let Some(progress) = &self.progress else { return Ok(()) };
         progress.with_extras(|extras| extras.metadata.insert(name, value))
+    }
+
+    /// The SOAP header block `H`, if the caller sent one.
+    ///
+    /// # Errors
+    ///
+    /// If the block does not fit `H`, or is there twice.
+    pub fn header<H: SoapHeader>(&self) -> Result<Option<H>, Error> {
+        ReceivedHeaders::get(&self.extensions, Code::InvalidArgument)
+    }
+
+    /// Sends a header block to a SOAP caller, with the result or the method's own error.
+    pub fn set_reply_header(&self, header: impl SoapHeader) {
+        self.update_reply_extensions(|extensions| HeaderBlock::set(extensions, header));
     }
 
     /// Changes the typed values that the codec and the layers find with the reply.

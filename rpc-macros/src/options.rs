@@ -13,8 +13,15 @@ pub(crate) struct ServiceOptions {
     pub(crate) prefix: Option<String>,
     pub(crate) rename_all: Option<fn(&str) -> String>,
     pub(crate) namespace: Option<String>,
+    pub(crate) types_namespace: Option<String>,
     pub(crate) qualified: bool,
+    pub(crate) wrapped_lists: bool,
+    /// Like `result`, it is for each method that sets none, whose name stands for `{method}`.
+    pub(crate) action: Option<String>,
+    pub(crate) result: Option<String>,
     pub(crate) headers: Vec<Type>,
+    pub(crate) reply_headers: Vec<Type>,
+    pub(crate) roles: Vec<Expr>,
     pub(crate) fault_codes: Vec<FaultCode>,
     pub(crate) positional: bool,
     pub(crate) refine: Option<Path>,
@@ -26,6 +33,9 @@ pub(crate) struct MethodOptions {
     pub(crate) idempotent: bool,
     pub(crate) oneway: bool,
     pub(crate) action: Option<String>,
+    pub(crate) response: Option<String>,
+    pub(crate) result: Option<String>,
+    pub(crate) inline_result: bool,
 }
 
 /// `OutOfStock = 10`.
@@ -53,13 +63,19 @@ impl ServiceOptions {
                 "prefix" => self.prefix = Some(text(&meta)?),
                 "rename_all" => self.rename_all = Some(casing(&meta.value()?.parse()?)?),
                 "namespace" => self.namespace = Some(text(&meta)?),
+                "types_namespace" => self.types_namespace = Some(text(&meta)?),
                 "qualified" => self.qualified = true,
+                "wrapped_lists" => self.wrapped_lists = true,
+                "action" => self.action = Some(text(&meta)?),
+                "result" => self.result = Some(text(&meta)?),
                 "headers" => self.headers = list(&meta)?,
+                "reply_headers" => self.reply_headers = list(&meta)?,
+                "roles" => self.roles = list(&meta)?,
                 "fault_codes" => self.fault_codes = list(&meta)?,
                 "positional" => self.positional = true,
                 "refine" => self.refine = Some(meta.value()?.parse()?),
                 _ => {
-                    let known = "name, prefix, rename_all, namespace, qualified, headers, fault_codes, positional, refine";
+                    let known = "name, prefix, rename_all, namespace, types_namespace, qualified, wrapped_lists, action, result, headers, reply_headers, roles, fault_codes, positional, refine";
                     return Err(unknown(&meta, "a service", known));
                 }
             }
@@ -85,8 +101,13 @@ impl MethodOptions {
                     "idempotent" => options.idempotent = true,
                     "oneway" => options.oneway = true,
                     "action" => options.action = Some(text(&meta)?),
+                    "response" => options.response = Some(text(&meta)?),
+                    "result" => options.result = Some(text(&meta)?),
+                    "inline_result" => options.inline_result = true,
                     _ => {
-                        return Err(unknown(&meta, "a method", "name, idempotent, oneway, action"));
+                        let known =
+                            "name, idempotent, oneway, action, response, result, inline_result";
+                        return Err(unknown(&meta, "a method", known));
                     }
                 }
                 Ok(())

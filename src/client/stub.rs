@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::codec::Codec;
-use crate::{CallLayer, Client, Error, Mount, Router, Transport};
+use crate::{CallLayer, Client, Error, Mount, Router, SoapHeader, Transport};
 
 /// The constructors and settings of every generated client, and of [`Client`].
 ///
@@ -62,6 +62,11 @@ pub trait Stub: Sized {
     /// If HTTP could not carry it: a name with a blank, or a value with a line break.
     fn with_metadata(&self, name: &str, value: &str) -> Result<Self, Error> {
         Ok(Self::from_client(&self.as_client().with_metadata(name, value)?))
+    }
+
+    /// Sends this SOAP header block with every call.
+    fn with_header(&self, header: impl SoapHeader) -> Self {
+        Self::from_client(&self.as_client().with_header(header))
     }
 
     /// Passes every call through a tower layer, before those that the client already has.

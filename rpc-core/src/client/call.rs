@@ -8,7 +8,8 @@ use std::time::Duration;
 use http::Extensions;
 
 use super::exchange::{Drive, Options};
-use crate::{Context, Error, Metadata};
+use crate::codec::{HeaderBlock, ReceivedHeaders};
+use crate::{Code, Context, Error, Metadata, Outcome, SoapHeader};
 
 /// The metadata that follows a request from service to service, by W3C Trace Context and Baggage.
 const INHERITED_METADATA: [&str; 3] = ["traceparent", "tracestate", "baggage"];
@@ -53,6 +54,11 @@ impl<'a, T, E> Call<'a, T, E> {
                 options.invalid = Some(invalid);
             }
         })
+    }
+
+    /// Sends a SOAP header block. In any other codec it fails the call.
+    pub fn header(self, header: impl SoapHeader) -> Self {
+        self.with(|options| HeaderBlock::set(options.context.extensions_mut(), header))
     }
 
     /// Gives the codec and the client's layers a typed value.
@@ -109,4 +115,16 @@ pub struct Reply<T> {
     pub metadata: Metadata,
     /// Typed values that the codec or a layer left.
     pub extensions: Extensions,
+}
+
+impl<T> Reply<T> {
+    /// The SOAP header block `H`, if the reply has one.
+    ///
+    /// # Errors
+    ///
+    /// If the block does not fit `H`, or is there twice.
+    pub fn header<H: SoapHeader>(&self) -> Result<Option<H>, Error> {
+        ReceivedHeaders::get(&self.extensions, Code::InvalidReply)
+            .map_err(|error| error.with_outcome(Outcome::Ran).ending_a_call())
+    }
 }

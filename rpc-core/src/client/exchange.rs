@@ -10,7 +10,7 @@ use serde::Serialize;
 use tokio::time::Instant;
 
 use super::{Client, Received, Reply};
-use crate::codec::{Codec, Message, Part};
+use crate::codec::{Codec, HeaderBlock, Message, Part};
 use crate::payload::Data;
 use crate::schema::Method;
 use crate::{BoxFuture, Code, Context, Error, Outcome, Record, Request, Response, Route, Stream};
@@ -150,6 +150,13 @@ impl<C: Codec> Attempt<C> {
         }
         let (shared, context) = (&self.client.0, &mut self.options.context);
         let method = &shared.schema.methods[self.index];
+        if let [block, ..] = HeaderBlock::all_in(context.extensions())
+            && !shared.codec.envelope().abilities().header_blocks
+        {
+            let (codec, name) = (shared.codec.envelope().name(), block.name);
+            let message = format!("{codec} cannot carry the header {name}: use soap11 or soap12");
+            return Err(Error::not_run(Code::Unencodable, message));
+        }
         let needs_default = method.is_unary() && context.deadline().is_none();
         if let Some(timeout) =
             self.options.timeout.or(needs_default.then(|| shared.limits.unary_timeout()))

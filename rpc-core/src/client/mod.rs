@@ -18,10 +18,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use transport::Transport;
 
-use crate::codec::{Codec, Part};
+use crate::codec::{Codec, HeaderBlock, Part};
 use crate::payload::{Data, Failure, Output};
 use crate::schema::Schema;
-use crate::{CallLayer, Context, Error, Limits, Route, Stream};
+use crate::{CallLayer, Context, Error, Limits, Route, SoapHeader, Stream};
 
 /// A codec, a transport and the settings of calls. Clones share the transport.
 ///
@@ -148,6 +148,11 @@ impl<C: Codec> Client<C> {
         let mut shared = Shared::clone(&self.0);
         shared.context.metadata_mut().insert(name, value)?;
         Ok(Self(Arc::new(shared)))
+    }
+
+    /// A client that sends this SOAP header block with every call.
+    pub fn with_header(&self, header: impl SoapHeader) -> Self {
+        self.changed(|shared| HeaderBlock::set(shared.context.extensions_mut(), header))
     }
 
     /// A client whose codec and layers find this value in every call's extensions.

@@ -25,6 +25,8 @@ pub struct Abilities {
     pub wide_integers: bool,
     /// Streams, which need bare values: an envelope is one whole document.
     pub streams: bool,
+    /// SOAP header blocks. Without them, a call that was given one is refused.
+    pub header_blocks: bool,
 }
 
 impl Abilities {
@@ -37,6 +39,7 @@ impl Abilities {
         any_keys: true,
         wide_integers: false,
         streams: true,
+        header_blocks: false,
     };
 
     /// Refuses a streaming method if the codec has no streams.

@@ -15,6 +15,7 @@ use serde::de::DeserializeSeed;
 
 use crate::BoxError;
 pub use crate::guard::{KeyFromText, as_byte, key_to_text};
+pub use crate::header::{HeaderBlock, HeaderSeed, ReceivedHeaders};
 
 /// A format for values, or an enum that chooses among several at run time.
 ///

@@ -52,6 +52,15 @@ impl Watch {
         }
     }
 
+    /// For a SOAP header block, which is read and written apart from its message.
+    pub(crate) fn for_header() -> Self {
+        Self {
+            nesting: crate::Limits::default().nesting(),
+            items_left: Cell::new(usize::MAX),
+            ..Self::for_writing(Abilities { wide_integers: true, ..Abilities::BINARY })
+        }
+    }
+
     /// For a map key that is written as JSON text.
     fn for_json_key() -> Self {
         let (non_finite_floats, bytes, wide_integers) = (false, false, true);

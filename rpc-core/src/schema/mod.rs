@@ -13,7 +13,7 @@ use std::ops::Index;
 pub use builder::{MethodBuilder, SchemaBuilder};
 use serde::{Deserialize, Serialize};
 pub use types::{Enum, Field, Integer, Struct, Text, Type, TypeId, Variant};
-pub use xml::{Header, QName, XmlField, XmlOperation, XmlService};
+pub use xml::{Header, QName, XmlField, XmlOperation, XmlPlace, XmlService, XmlType};
 
 /// A service: its methods, and the graph of the types that they use.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

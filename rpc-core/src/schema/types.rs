@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::XmlField;
+use super::{XmlField, XmlType};
 
 /// The place of a type in [`Schema::types`](super::Schema::types).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -106,12 +106,14 @@ pub struct Struct {
     pub name: String,
     /// The fields, in order.
     pub fields: Vec<Field>,
+    /// What SOAP needs to know.
+    pub xml: XmlType,
 }
 
 impl Struct {
     /// A struct with these fields.
     pub fn new(name: impl Into<String>, fields: Vec<Field>) -> Self {
-        Self { name: name.into(), fields }
+        Self { name: name.into(), fields, xml: XmlType::default() }
     }
 }
 
@@ -155,12 +157,14 @@ pub struct Enum {
     pub name: String,
     /// The variants, in order.
     pub variants: Vec<Variant>,
+    /// What SOAP needs to know.
+    pub xml: XmlType,
 }
 
 impl Enum {
     /// An enum with these variants.
     pub fn new(name: impl Into<String>, variants: Vec<Variant>) -> Self {
-        Self { name: name.into(), variants }
+        Self { name: name.into(), variants, xml: XmlType::default() }
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::TypeId;
+use super::{Schema, Type, TypeId};
 
 /// An XML name with its namespace. It displays as `{namespace}local`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -33,14 +33,23 @@ impl fmt::Display for QName {
 
 /// The XML facts of a service.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct XmlService {
     /// The target namespace.
     pub namespace: String,
+    /// The namespace of the structs and enums, if it is not the target namespace.
+    pub types_namespace: Option<String>,
     /// Whether local elements are in the namespace, as in .NET, or in none, as in JAX-WS.
     pub qualified: bool,
-    /// The header blocks that the service understands.
+    /// Whether a list is one element around its items, as in .NET, or a repeated element.
+    pub wrapped_lists: bool,
+    /// The header blocks of requests that the service understands.
     pub headers: Vec<Header>,
+    /// The header blocks of replies that its clients understand.
+    pub reply_headers: Vec<Header>,
+    /// The actors or roles that the service plays besides the final receiver.
+    pub roles: Vec<String>,
 }
 
 /// A SOAP header block that a service declares.
@@ -55,16 +64,157 @@ pub struct Header {
 
 /// The XML facts of a method.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct XmlOperation {
     /// The SOAP action.
     pub action: String,
+    /// The element in the reply's Body, if it is not the method's name and `Response`.
+    pub response: Option<String>,
+    /// The result within that element. Its name is `return` unless set.
+    pub result: XmlField,
+    /// Whether the fields of the result, a struct, stand directly in that element.
+    pub inline_result: bool,
 }
 
-/// The XML facts of a field.
+/// The XML facts of a struct or an enum.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct XmlType {
+    /// Its namespace, if it is not that of the service's types.
+    pub namespace: Option<String>,
+    /// Whether its elements are in that namespace, if that differs from the service's.
+    pub qualified: Option<bool>,
+}
+
+impl XmlType {
+    /// Puts the type in `namespace`.
+    pub fn namespace(&mut self, namespace: &str) -> &mut Self {
+        self.namespace = Some(namespace.into());
+        self
+    }
+
+    /// Says whether the type's elements are in its namespace or in none.
+    pub fn qualified(&mut self, qualified: bool) -> &mut Self {
+        self.qualified = Some(qualified);
+        self
+    }
+}
+
+/// Where a field stands in the element of its struct. Only a simple value can be other than an
+/// element.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum XmlPlace {
+    /// A child element.
+    #[default]
+    Element,
+    /// An attribute.
+    Attribute,
+    /// The element's own text.
+    Text,
+}
+
+/// The XML facts of a field, a parameter or a result.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct XmlField {
-    /// Whether the field is an attribute, not an element.
-    pub attribute: bool,
+    /// Where it stands.
+    pub place: XmlPlace,
+    /// Its name in XML, if that is not its name in serde.
+    pub name: Option<String>,
+    /// Whether `None` is an element with `xsi:nil`, and not a missing one.
+    pub nillable: bool,
+    /// For a list that is one element around its items: their name, or `{namespace}name`.
+    pub items: Option<String>,
+}
+
+impl XmlField {
+    /// Makes the field an attribute.
+    pub fn attribute(&mut self) -> &mut Self {
+        self.place = XmlPlace::Attribute;
+        self
+    }
+
+    /// Makes the field the text of its struct's element, and so the other fields attributes.
+    pub fn text(&mut self) -> &mut Self {
+        self.place = XmlPlace::Text;
+        self
+    }
+
+    /// Gives the field another name in XML alone.
+    pub fn rename(&mut self, name: &str) -> &mut Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Writes `None` with `xsi:nil`.
+    pub fn nillable(&mut self) -> &mut Self {
+        self.nillable = true;
+        self
+    }
+
+    /// Makes a list one element around items of this name, which may be `{namespace}name`.
+    pub fn items(&mut self, name: &str) -> &mut Self {
+        self.items = Some(name.into());
+        self
+    }
+}
+
+/// For the function that `#[farcall::service(refine = …)]` names.
+impl Schema {
+    /// The XML facts of the struct or enum that serde calls `name`.
+    ///
+    /// # Panics
+    ///
+    /// Unless exactly one type has that name.
+    #[track_caller]
+    pub fn xml_type(&mut self, name: &str) -> &mut XmlType {
+        let params: Vec<_> = self.methods.iter().map(|method| method.params.index()).collect();
+        let found = self.types.iter_mut().enumerate().filter_map(|(index, ty)| match ty {
+            _ if params.contains(&index) => None,
+            Type::Struct(found) if found.name == name => Some(&mut found.xml),
+            Type::Enum(found) if found.name == name => Some(&mut found.xml),
+            _ => None,
+        });
+        only_one(found, format_args!("the type {name}"))
+    }
+
+    /// The XML facts of a struct's field or a method's parameter, by their names on the wire.
+    ///
+    /// # Panics
+    ///
+    /// Unless there is exactly one such field.
+    #[track_caller]
+    pub fn xml_field(&mut self, owner: &str, field: &str) -> &mut XmlField {
+        let fields = self.types.iter_mut().flat_map(|ty| match ty {
+            Type::Struct(found) if found.name == owner => &mut found.fields[..],
+            _ => &mut [],
+        });
+        let found = fields.filter(|found| found.name == field).map(|found| &mut found.xml);
+        only_one(found, format_args!("the field {owner}.{field}"))
+    }
+
+    /// The XML facts of the result of `method`.
+    ///
+    /// # Panics
+    ///
+    /// If no method has that name on the wire.
+    #[track_caller]
+    pub fn xml_result(&mut self, method: &str) -> &mut XmlField {
+        let found = self.methods.iter_mut().filter(|found| found.name == method);
+        &mut only_one(found, format_args!("the method {method}")).xml.result
+    }
+}
+
+#[track_caller]
+fn only_one<T>(mut found: impl Iterator<Item = T>, what: fmt::Arguments<'_>) -> T {
+    match (found.next(), found.next()) {
+        (Some(one), None) => one,
+        (None, _) => panic!("{what} is not in the service; names are those on the wire"),
+        _ => panic!("{what} is in the service twice; choose one through `Schema::types`"),
+    }
 }

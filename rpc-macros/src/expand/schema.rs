@@ -9,11 +9,11 @@ use crate::options::{FaultCode, ServiceOptions};
 
 pub(super) fn expand(service: &Service) -> TokenStream {
     let Service { wire_name, doc, options, .. } = service;
-    let ServiceOptions { namespace, qualified, headers, fault_codes, positional, refine, .. } =
-        options;
+    let ServiceOptions { headers, reply_headers, fault_codes, positional, refine, .. } = options;
     let (builder, schema) = (local("builder"), local("schema"));
-    let methods = service.methods.iter().map(|method| describe(method, &builder));
-    let (namespace, refine) = (namespace.iter(), refine.iter());
+    let methods = service.methods.iter().map(|method| describe(method, options, &builder));
+    let (xml, refine, request_headers) =
+        (xml_of_service(options, &schema), refine.iter(), headers.len());
     let fault_codes =
         fault_codes.iter().map(|FaultCode { variant, code }| quote!((#variant.into(), #code)));
     quote! {
@@ -24,9 +24,10 @@ pub(super) fn expand(service: &Service) -> TokenStream {
                 let mut #builder = __farcall::SchemaBuilder::new(#wire_name, &__farcall::doc(&[#(#doc),*]));
                 #(#methods)*
                 #(#builder.header::<#headers>();)*
+                #(#builder.header::<#reply_headers>();)*
                 let mut #schema = #builder.finish();
-                #(#schema.xml.namespace = #namespace.into();)*
-                #schema.xml.qualified = #qualified;
+                #schema.xml.reply_headers = #schema.xml.headers.split_off(#request_headers);
+                #xml
                 #schema.fault_codes = ::std::vec![#(#fault_codes),*];
                 #schema.positional = #positional;
                 #(#refine(&mut #schema);)*
@@ -36,9 +37,9 @@ pub(super) fn expand(service: &Service) -> TokenStream {
     }
 }
 
-fn describe(method: &Method, builder: &syn::Ident) -> TokenStream {
+fn describe(method: &Method, service: &ServiceOptions, builder: &syn::Ident) -> TokenStream {
     let Method { wire_name, full_name, doc, cfgs, options, .. } = method;
-    let (idempotent, oneway, action) = (options.idempotent, options.oneway, options.action.iter());
+    let (idempotent, oneway) = (options.idempotent, options.oneway);
     let params = method.values().map(|(param, name, passing)| {
         let ty = types::checked(method, param, &types::owned(passing));
         quote!(.param::<#ty>(#name))
@@ -49,6 +50,7 @@ fn describe(method: &Method, builder: &syn::Ident) -> TokenStream {
     });
     let (ok, error) = types::checked_result(method);
     let described = local("method");
+    let xml = xml_of_method(method, service, &described);
     quote! {
         #(#cfgs)*
         {
@@ -57,7 +59,39 @@ fn describe(method: &Method, builder: &syn::Ident) -> TokenStream {
             let #described = <#error as __farcall::Failure>::describe(#described).finish();
             #described.idempotent = #idempotent;
             #described.oneway = #oneway;
-            #(#described.xml.action = #action.into();)*
+            #xml
         }
+    }
+}
+
+fn xml_of_service(options: &ServiceOptions, schema: &syn::Ident) -> TokenStream {
+    let ServiceOptions { namespace, types_namespace, qualified, wrapped_lists, roles, .. } =
+        options;
+    let (namespace, types_namespace) = (namespace.iter(), types_namespace.iter());
+    quote! {
+        #(#schema.xml.namespace = #namespace.into();)*
+        #(#schema.xml.types_namespace = ::core::option::Option::Some(#types_namespace.into());)*
+        #schema.xml.qualified = #qualified;
+        #schema.xml.wrapped_lists = #wrapped_lists;
+        #(#schema.xml.roles.push(#roles.into());)*
+    }
+}
+
+fn xml_of_method(method: &Method, service: &ServiceOptions, described: &syn::Ident) -> TokenStream {
+    let Method { wire_name, options, .. } = method;
+    let own_or = |own: &Option<String>, for_all: &Option<String>| {
+        own.as_ref()
+            .or(for_all.as_ref())
+            .map(|text| text.replace("{method}", wire_name))
+            .into_iter()
+    };
+    let (action, result) =
+        (own_or(&options.action, &service.action), own_or(&options.result, &service.result));
+    let (response, inline_result) = (options.response.iter(), options.inline_result);
+    quote! {
+        #(#described.xml.action = #action.into();)*
+        #(#described.xml.response = ::core::option::Option::Some(#response.into());)*
+        #(#described.xml.result.rename(#result);)*
+        #described.xml.inline_result = #inline_result;
     }
 }
