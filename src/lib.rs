@@ -19,7 +19,7 @@ pub use farcall_core::value::{self, Value};
 pub use farcall_core::{
     BoxError, BoxService, CallError, CallLayer, Code, Context, Error, ErrorDetails, Fault,
     FaultCode, Limits, Metadata, Outcome, Peer, Request, Response, Route, Side, SoapHeader, Stream,
-    schema,
+    Verdict, schema,
 };
 pub use farcall_macros::service;
 pub use farcall_transports::Health;
