@@ -29,7 +29,10 @@ pub fn service(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut mistakes = Vec::new();
     let service = parse::service(options.into(), item, &mut mistakes);
     // What is sound is still expanded, so that follow-on errors do not bury the real ones.
-    let mut output = expand::service(&service);
+    let mut output = match parse::check_trait(&service.item) {
+        Ok(()) => expand::service(&service),
+        Err(mistake) => expand::refused_service(&service, mistake),
+    };
     output.extend(mistakes.into_iter().map(syn::Error::into_compile_error));
     output.into()
 }

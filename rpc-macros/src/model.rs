@@ -12,6 +12,16 @@ pub(crate) struct Service {
     pub(crate) doc: Vec<syn::Expr>,
     /// The methods without a mistake.
     pub(crate) methods: Vec<Method>,
+    pub(crate) refused: Vec<Refused>,
+}
+
+/// A method with a mistake.
+pub(crate) struct Refused {
+    pub(crate) ident: Ident,
+    pub(crate) cfgs: Vec<Attribute>,
+    /// How many arguments its callers give.
+    pub(crate) arguments: usize,
+    pub(crate) mistake: syn::Error,
 }
 
 pub(crate) struct Method {

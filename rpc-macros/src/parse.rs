@@ -3,11 +3,11 @@
 use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
 use syn::{
-    Attribute, Error, FnArg, ItemTrait, Meta, Pat, PatType, ReceiverKind, Result, Safety,
+    Attribute, Error, FnArg, Generics, ItemTrait, Meta, Pat, PatType, ReceiverKind, Result, Safety,
     Signature, TraitItem, TraitItemFn,
 };
 
-use crate::model::{Method, Param, Returns, Role, Service};
+use crate::model::{Method, Param, Refused, Returns, Role, Service};
 use crate::options::{self, MethodOptions, ServiceOptions};
 use crate::spelling;
 
@@ -18,27 +18,56 @@ pub(crate) fn service(
 ) -> Service {
     let mut options = ServiceOptions::default();
     mistakes.extend(options.read(tokens).err());
-    if !item.generics.params.is_empty() {
-        let message = "a service cannot be generic, since both ends must know its types: write a trait for each";
-        mistakes.push(Error::new_spanned(&item.generics, message));
-    }
     let wire_name = options.name.clone().unwrap_or_else(|| item.ident.unraw().to_string());
     let prefix = options.prefix.as_ref().unwrap_or(&wire_name);
-    let mut methods = Vec::new();
+    let (mut methods, mut refused) = (Vec::new(), Vec::new());
     for member in &mut item.items {
-        let parsed = match member {
-            TraitItem::Fn(function) => method(function, &options, prefix),
-            other => Err(Error::new_spanned(
-                other,
-                "a service holds only `async fn`s: move this out of the trait",
-            )),
+        let TraitItem::Fn(function) = member else {
+            let message = "a service holds only `async fn`s: move this out of the trait";
+            mistakes.push(Error::new_spanned(member, message));
+            continue;
         };
+        let parsed = method(function, &options, prefix);
         match parsed.and_then(|method| refuse_second_use(method, &methods)) {
             Ok(method) => methods.push(method),
-            Err(mistake) => mistakes.push(mistake),
+            Err(mistake) => refused.push(refusal(function, mistake)),
         }
     }
-    Service { doc: doc(&item.attrs), item, options, wire_name, methods }
+    Service { doc: doc(&item.attrs), item, options, wire_name, methods, refused }
+}
+
+/// A generic trait has no client and no server, whatever its methods.
+pub(crate) fn check_trait(item: &ItemTrait) -> Result<()> {
+    let message =
+        "a service cannot be generic, since both ends must know its types: write a trait for each";
+    refuse_generics(&item.generics, message)
+}
+
+fn refuse_generics(generics: &Generics, message: &str) -> Result<()> {
+    match &generics.where_clause {
+        _ if !generics.params.is_empty() => Err(Error::new_spanned(generics, message)),
+        Some(bounds) => Err(Error::new_spanned(
+            bounds,
+            "a service takes no `where` clause: make a bound on `Self` a supertrait",
+        )),
+        None => Ok(()),
+    }
+}
+
+fn refusal(function: &TraitItemFn, mistake: Error) -> Refused {
+    let is_given =
+        |input: &&FnArg| matches!(input, FnArg::Typed(typed) if !spelling::is_context(&typed.ty));
+    Refused {
+        ident: function.sig.ident.clone(),
+        cfgs: attrs_named(function, &["cfg"]),
+        arguments: function.sig.inputs.iter().filter(is_given).count(),
+        mistake,
+    }
+}
+
+fn attrs_named(function: &TraitItemFn, names: &[&str]) -> Vec<Attribute> {
+    let wanted = |attr: &&Attribute| names.iter().any(|name| attr.path().is_ident(name));
+    function.attrs.iter().filter(wanted).cloned().collect()
 }
 
 fn method(function: &mut TraitItemFn, service: &ServiceOptions, prefix: &str) -> Result<Method> {
@@ -59,15 +88,11 @@ fn method(function: &mut TraitItemFn, service: &ServiceOptions, prefix: &str) ->
     let ident = function.sig.ident.clone();
     let wire_name = options.name.clone().unwrap_or_else(|| service.rename(&ident));
     let is_whole = prefix.is_empty() || wire_name.contains('.');
-    let with = |names: &[&str]| {
-        let wanted = |attr: &&Attribute| names.iter().any(|name| attr.path().is_ident(name));
-        function.attrs.iter().filter(wanted).cloned().collect()
-    };
     let method = Method {
         full_name: if is_whole { wire_name.clone() } else { format!("{prefix}.{wire_name}") },
         doc: doc(&function.attrs),
-        cfgs: with(&["cfg"]),
-        client_attrs: with(&["doc", "deprecated"]),
+        cfgs: attrs_named(function, &["cfg"]),
+        client_attrs: attrs_named(function, &["doc", "deprecated"]),
         returns: spelling::returns(&function.sig.output)?,
         ident,
         options,
@@ -91,10 +116,8 @@ fn check_signature(sig: &Signature) -> Result<()> {
             "a remote caller cannot keep a safety contract: remove `unsafe`",
         ));
     }
-    if !sig.generics.params.is_empty() {
-        let message = "a method cannot be generic, since both ends must know its types: use concrete types and elided lifetimes";
-        return Err(Error::new_spanned(&sig.generics, message));
-    }
+    let message = "a method cannot be generic, since both ends must know its types: use concrete types and elided lifetimes";
+    refuse_generics(&sig.generics, message)?;
     match sig.inputs.first() {
         Some(FnArg::Receiver(receiver)) => match receiver.kind {
             ReceiverKind::Reference(_, None, None) => Ok(()),

@@ -57,8 +57,8 @@ pub(crate) fn is_unit(ty: &Type) -> bool {
     matches!(bare(ty), Type::Tuple(tuple) if tuple.elems.is_empty())
 }
 
-fn mentions(ty: &Type, is_it: fn(&TokenTree) -> bool) -> bool {
-    fn search(tokens: TokenStream, is_it: fn(&TokenTree) -> bool) -> bool {
+fn mentions(ty: &Type, is_it: impl Fn(&TokenTree) -> bool + Copy) -> bool {
+    fn search(tokens: TokenStream, is_it: impl Fn(&TokenTree) -> bool + Copy) -> bool {
         tokens.into_iter().any(|token| match &token {
             TokenTree::Group(group) => search(group.stream(), is_it),
             _ => is_it(&token),
@@ -67,15 +67,24 @@ fn mentions(ty: &Type, is_it: fn(&TokenTree) -> bool) -> bool {
     search(ty.to_token_stream(), is_it)
 }
 
+fn has_word(ty: &Type, words: &[&str]) -> bool {
+    mentions(
+        ty,
+        |token| matches!(token, TokenTree::Ident(found) if words.iter().any(|word| found == word)),
+    )
+}
+
+/// Whether it has a reference, or a lifetime that is left out, as in `Cow<'_, str>`.
 fn borrows(ty: &Type) -> bool {
-    mentions(ty, |token| matches!(token, TokenTree::Punct(punct) if punct.as_char() == '&'))
+    mentions(ty, |token| match token {
+        TokenTree::Punct(punct) => punct.as_char() == '&',
+        TokenTree::Ident(word) => word == "_",
+        _ => false,
+    })
 }
 
 fn refuse_abstract(ty: &Type) -> Result<()> {
-    if mentions(
-        ty,
-        |token| matches!(token, TokenTree::Ident(word) if word == "impl" || word == "dyn" || word == "Self"),
-    ) {
+    if has_word(ty, &["impl", "dyn", "Self"]) {
         return Err(Error::new_spanned(ty, "both ends must know this type: name a concrete one"));
     }
     Ok(())
@@ -83,6 +92,9 @@ fn refuse_abstract(ty: &Type) -> Result<()> {
 
 pub(crate) fn passing(ty: &Type) -> Result<Passing> {
     refuse_abstract(ty)?;
+    if is_named(ty, "Context") && has_word(ty, &["farcall"]) {
+        return Err(Error::new_spanned(ty, "the context is lent: take `&farcall::Context`"));
+    }
     if !borrows(ty) {
         return Ok(Passing::Owned(ty.clone()));
     }
@@ -134,16 +146,16 @@ pub(crate) fn passing(ty: &Type) -> Result<Passing> {
 
 pub(crate) fn returns(output: &ReturnType) -> Result<Returns> {
     let ReturnType::Type(_, ty) = output else { return Ok(Returns::Plain(parse_quote!(()))) };
+    if has_word(ty, &["anyhow"]) || (has_word(ty, &["dyn"]) && has_word(ty, &["Error"])) {
+        let message = "an `anyhow` or boxed error cannot be sent: return `Result<T, farcall::Error>`, in which `?` works on any standard error";
+        return Err(Error::new_spanned(ty, message));
+    }
     refuse_abstract(ty)?;
     if borrows(ty) {
         return Err(Error::new_spanned(
             ty,
             "the caller cannot borrow from the server: return an owned type",
         ));
-    }
-    if mentions(ty, |token| matches!(token, TokenTree::Ident(word) if word == "anyhow")) {
-        let message = "an `anyhow` error cannot be sent: return `Result<T, farcall::Error>`, in which `?` works on any standard error";
-        return Err(Error::new_spanned(ty, message));
     }
     Ok(match name_and_arguments(ty) {
         Some((name, arguments)) if name == "Result" && arguments.len() == 2 => {

@@ -106,3 +106,28 @@ async fn their_neighbours_are_carried() {
         check(odd, |_| false).await;
     }
 }
+
+/// Nothing tells the reader of a dynamic value what type to expect, so its text would stay text.
+#[tokio::test]
+async fn a_dynamic_value_never_comes_back_as_another() {
+    let values = [
+        Value::Int(u64::MAX.into()),
+        Value::Int(i128::from(u64::MAX) + 1),
+        Value::Int(i128::MIN),
+        Value::Map(vec![(1.into(), 2.into())]),
+        Value::from_iter([("$dateTime", "2001-02-03T04:05:06")]),
+        Value::from_iter([("$base64", "AAAA")]),
+    ];
+    let mut changed = Vec::new();
+    for codec in Builtin::ALL.iter().filter(|codec| codec.envelope().abilities().names) {
+        let desk = DeskClient::local(Order { items: vec![] }).with_codec(*codec);
+        for sent in &values {
+            match desk.dynamic(sent.clone()).await {
+                Ok(received) if received == *sent => {}
+                Err(error) if error.code() == Code::Unencodable => {}
+                other => changed.push(format!("{codec:?}: {sent:?} became {other:?}")),
+            }
+        }
+    }
+    assert!(changed.is_empty(), "{changed:#?}");
+}

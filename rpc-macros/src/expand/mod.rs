@@ -1,24 +1,24 @@
 //! From the model to code.
 
 mod client;
+mod refused;
 mod schema;
 mod server;
 mod types;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+pub(crate) use refused::refused_service;
 use syn::{Ident, ItemTrait, ReturnType, TraitItem, parse_quote};
 
 use crate::model::{Method, Service};
 
 pub(crate) fn service(service: &Service) -> TokenStream {
     let item = with_send_futures(service.item.clone());
-    if !service.item.generics.params.is_empty() {
-        return item.into_token_stream();
-    }
     let (client_type, client_impls) = client::expand(service);
     let (server_type, server_impls) = server::expand(service);
     let schema = schema::expand(service);
+    let refused = refused::methods(service);
     let checks = service.methods.iter().map(types::checks);
     let variants =
         service.methods.iter().map(|Method { cfgs, ident, .. }| quote!(#(#cfgs)* #ident));
@@ -40,6 +40,7 @@ pub(crate) fn service(service: &Service) -> TokenStream {
             #(#checks)*
             #schema
             #client_impls
+            #refused
             #server_impls
         };
     }

@@ -1,6 +1,6 @@
 //! The server skeleton.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
 use super::{index, local, nested_pairs, type_name, types, wire_names};
@@ -8,7 +8,9 @@ use crate::model::{Method, Passing, Returns, Role, Service};
 
 /// The type, and its impls.
 pub(super) fn expand(service: &Service) -> (TokenStream, TokenStream) {
-    let (vis, service_trait) = (&service.item.vis, &service.item.ident);
+    let (vis, mut service_trait) = (&service.item.vis, service.item.ident.clone());
+    // With the user's span, the compiler would offer to add an unknown type to our generics there.
+    service_trait.set_span(Span::call_site());
     let server = type_name(service, "Server");
     let doc = format!("Serves a [`{service_trait}`]. Give it to [`farcall::Server::service`].");
     let mounting = local("mounting");
