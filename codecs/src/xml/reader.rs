@@ -11,8 +11,8 @@ use super::{Error, Result, is_space, quoted};
 /// Telling that none is given twice takes time in proportion to their square.
 pub(super) const MOST_ATTRIBUTES: usize = 256;
 
-/// No format takes more elements for one level of a value.
-const ELEMENTS_TO_A_LEVEL: usize = 4;
+/// No format takes more elements for one level of a value than XML-RPC for a struct variant.
+const ELEMENTS_TO_A_LEVEL: usize = 6;
 /// Room for the elements around the values.
 const ENVELOPE_LEVELS: usize = 4;
 
