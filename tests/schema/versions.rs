@@ -1,8 +1,9 @@
 //! A client and a server built from different versions of a service.
 
 use std::fmt::Debug;
+use std::sync::Arc;
 
-use farcall::codec::Codec;
+use farcall::codec::{Bincode, Codec};
 use farcall::{Builtin, Code, Error, Mount, Outcome, Stub};
 
 use crate::support::{Runs, Wire};
@@ -186,6 +187,19 @@ async fn bincode_named_outright_names_the_method_and_the_type() {
         "Store.show is not served in bincode: \
          the caller's types differ from the server's `show(item: Item) -> String`"
     );
+}
+
+#[tokio::test]
+async fn a_client_keeps_to_bincode_for_a_server_without_the_fallback() {
+    let wire = Wire::to(
+        swapped::StoreServer::without_codecs(Arc::new(Runs::default())).with_codec::<Bincode>(),
+    );
+    let store: base::StoreClient = wire.client();
+    assert_eq!(store.sample().await.unwrap_err().code(), Code::Incompatible);
+    wire.deploy(
+        base::StoreServer::without_codecs(Arc::new(Runs::default())).with_codec::<Bincode>(),
+    );
+    assert_eq!(store.sample().await.unwrap(), base::sample());
 }
 
 #[tokio::test]

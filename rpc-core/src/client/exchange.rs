@@ -138,6 +138,11 @@ impl<C: Codec> Attempt<C> {
                 Err(error) if self.may_have_run && error.outcome() == Outcome::NotRun => {
                     return Poll::Ready(Err(error.with_outcome(Outcome::Unknown)));
                 }
+                Err(error) if self.is_refused_codec(&error) => {
+                    // The server has no fallback, so only the first codec can ever reach it.
+                    self.client.0.methods[self.index].wary_calls.store(0, Relaxed);
+                    return Poll::Ready(Err(error));
+                }
                 reply => return Poll::Ready(reply),
             }
         }
