@@ -174,6 +174,26 @@ fn one_sided_attributes() {
     );
 }
 
+/// Serde tells a format of a named field that is skipped, but of no other.
+#[test]
+fn an_unnamed_field_that_may_be_skipped() {
+    fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+        *value == T::default()
+    }
+    #[derive(Serialize, Deserialize)]
+    struct Pair<T: Default + PartialEq>(u8, #[serde(skip_serializing_if = "is_default")] T);
+
+    let reasons = [
+        fingerprint::<Pair<u32>>(),
+        fingerprint::<Pair<String>>(),
+        fingerprint::<Pair<Option<u8>>>(),
+        fingerprint::<Pair<Duration>>(),
+    ];
+    for reason in reasons {
+        assert!(reason.unwrap_err().ends_with(">` is not written in the form in which it is read"));
+    }
+}
+
 #[test]
 fn a_struct_that_writes_a_tag() {
     #[derive(Serialize, Deserialize)]

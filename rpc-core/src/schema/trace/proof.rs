@@ -18,7 +18,8 @@ pub(in crate::schema) fn prove(root: Root) -> Result<Layout, String> {
         proof.round_trip(sample, 0)?;
     }
     for place in graph.places() {
-        for sample in graph.samples_of(&graph.nodes[place.node].parts[place.part]) {
+        let part = &graph.nodes[place.node].parts[place.part];
+        for sample in graph.samples_of(part).iter().chain(&graph.zero_of(part)) {
             let whole = graph.whole_with(place, sample.clone());
             whole.map_or(Ok(()), |whole| proof.round_trip(&whole, place.node))?;
         }

@@ -19,6 +19,25 @@ impl Graph {
         self.samples_of(part).first().cloned()
     }
 
+    /// What `Default` is likely to give, and so a `Serialize` to leave out. It may not be valid.
+    ///
+    /// For a binary format, and a graph in which every type has a sample and so an end.
+    pub(super) fn zero_of(&self, part: &Part) -> Option<Sample> {
+        let Node { kind, parts, .. } = &self.nodes[part.node?];
+        Some(match kind {
+            Kind::Bool => Sample::Bool(false),
+            Kind::Integer(_) => Sample::Integer(0),
+            Kind::F32 | Kind::F64 => Sample::Float(0.0),
+            Kind::Text => Sample::text(""),
+            Kind::Bytes => Sample::Bytes([].into()),
+            Kind::Newtype(_) => self.zero_of(&parts[0])?.inner(),
+            Kind::Tuple(_) | Kind::Struct(..) => {
+                Sample::Items(parts.iter().map(|part| self.zero_of(part)).collect::<Option<_>>()?)
+            }
+            _ => self.sample_of(part)?,
+        })
+    }
+
     /// Says whether it found any.
     pub(super) fn find_samples(&mut self, node: usize) -> bool {
         let Node { kind, parts, samples, tried_with, .. } = &self.nodes[node];
