@@ -26,6 +26,12 @@ struct Order {
     items: Vec<Odd>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Flat {
+    #[serde(flatten)]
+    rest: BTreeMap<String, Value>,
+}
+
 #[farcall::service]
 trait Desk {
     async fn echo(&self, order: Order) -> Order {
@@ -33,6 +39,9 @@ trait Desk {
     }
     async fn stored(&self) -> Order;
     async fn dynamic(&self, value: Value) -> Value {
+        value
+    }
+    async fn flat(&self, value: Flat) -> Flat {
         value
     }
 }
@@ -130,4 +139,35 @@ async fn a_dynamic_value_never_comes_back_as_another() {
         }
     }
     assert!(changed.is_empty(), "{changed:#?}");
+}
+
+/// Serde buffers what is flattened in a form that has no dates. XML keeps its own types for them,
+/// as foreign peers need, so there they arrive as text and lists.
+#[tokio::test]
+async fn dynamic_values_behind_flatten() {
+    let values = [
+        Value::from(vec![1_u8, 2]),
+        Value::from(Vec::<u8>::new()),
+        Value::DateTime("2001-02-03T04:05:06".into()),
+        Value::Int(u64::MAX.into()),
+    ];
+    let sent =
+        Flat { rest: ["a", "b", "c", "d"].map(String::from).into_iter().zip(values).collect() };
+    for codec in Builtin::ALL {
+        let abilities = codec.envelope().abilities();
+        if abilities.names && !abilities.dynamic_types {
+            let desk = DeskClient::local(Order { items: vec![] }).with_codec(*codec);
+            assert_eq!(desk.flat(sent.clone()).await.unwrap(), sent, "{codec:?}");
+        }
+    }
+}
+
+/// An integer that XML-RPC lacks travels as text only where the schema says how to read it.
+#[tokio::test]
+async fn an_integer_beyond_the_range_of_the_format() {
+    let desk = DeskClient::local(Order { items: vec![] }).with_codec(Builtin::XmlRpc);
+    let flat = Flat { rest: [("count".into(), u64::MAX.into())].into() };
+    let error = desk.flat(flat).await.unwrap_err();
+    assert_eq!((error.code(), error.outcome()), (Code::Unencodable, Outcome::NotRun));
+    assert!(error.message().contains("`value.count`"), "{error}");
 }

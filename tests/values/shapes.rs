@@ -265,7 +265,7 @@ pub(crate) fn shape() -> impl Strategy<Value = Shape> {
 }
 
 shape!(buffered -> Buffered {
-    count: u64 = integer!(u64),
+    count: i64 = integer!(i64),
     ratio: f64 = finite(),
     note: Option<String> = option::of(text()),
     data: Vec<u8> = vec(any::<u8>(), FEW),

@@ -45,6 +45,7 @@ impl Envelope for XmlRpc {
         abilities.non_finite_floats = false;
         abilities.any_keys = false;
         abilities.wide_integers = true;
+        abilities.dynamic_types = true;
         abilities.streams = false;
         abilities
     }

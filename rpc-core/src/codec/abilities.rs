@@ -23,6 +23,9 @@ pub struct Abilities {
     pub any_keys: bool,
     /// The format deals with 128-bit integers. Without that, one beyond 64 bits is decimal text.
     pub wide_integers: bool,
+    /// A dynamic value's dates and bytes are told apart by the format, which also deals with its
+    /// integers beyond 64 bits. Without that, a value that would be read back as another is refused.
+    pub dynamic_types: bool,
     /// Streams, which need bare values: an envelope is one whole document.
     pub streams: bool,
     /// SOAP header blocks. Without them, a call that was given one is refused.
@@ -38,6 +41,7 @@ impl Abilities {
         bytes: true,
         any_keys: true,
         wide_integers: false,
+        dynamic_types: false,
         streams: true,
         header_blocks: false,
     };

@@ -31,6 +31,8 @@ pub(crate) struct Watch {
     free_levels: u16,
     items_left: Cell<usize>,
     over_a_limit: Cell<bool>,
+    /// A map of unknown length was written, which is how a struct with `flatten` starts.
+    met_flatten: Cell<bool>,
     /// Filled as an error unwinds, so innermost first, and never on success.
     path: RefCell<Vec<Step>>,
     /// The map key that was read last.
@@ -79,6 +81,7 @@ impl Watch {
             free_levels: 0,
             items_left: Cell::new(0),
             over_a_limit: Cell::new(false),
+            met_flatten: Cell::new(false),
             path: RefCell::default(),
             key: RefCell::default(),
         }

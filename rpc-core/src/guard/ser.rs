@@ -61,6 +61,11 @@ impl<S: Serializer> Guard<'_, S> {
         Ok(())
     }
 
+    /// Bytes that a reader buffers become a list, so a dynamic value's keep their JSON spelling.
+    fn is_spelled_for_a_buffer(&self) -> bool {
+        self.watch.met_flatten.get() && !self.watch.abilities.dynamic_types
+    }
+
     fn serialize_narrowed<N>(self, number: N) -> Result<S::Ok, S::Error>
     where
         N: Copy + Display + TryInto<i64> + TryInto<u64>,
@@ -71,6 +76,11 @@ impl<S: Serializer> Guard<'_, S> {
             _ => self.inner.collect_str(&number),
         }
     }
+}
+
+#[cold]
+fn read_as_another<E: ser::Error>() -> E {
+    E::custom("this dynamic value would be read back as another")
 }
 
 macro_rules! forward {
@@ -110,12 +120,22 @@ impl<'a, S: Serializer> Serializer for Guard<'a, S> {
         serialize_seq(len: Option<usize>) -> SerializeSeq, "", None;
         serialize_tuple(len: usize) -> SerializeTuple, "", None;
         serialize_tuple_struct(name: &'static str, len: usize) -> SerializeTupleStruct, name, None;
-        serialize_map(len: Option<usize>) -> SerializeMap, "", None;
         serialize_struct(name: &'static str, len: usize) -> SerializeStruct, name, None;
         serialize_tuple_variant(name: &'static str, index: u32, variant: &'static str, len: usize)
             -> SerializeTupleVariant, name, Some(variant);
         serialize_struct_variant(name: &'static str, index: u32, variant: &'static str, len: usize)
             -> SerializeStructVariant, name, Some(variant);
+    }
+
+    type SerializeMap = Compound<'a, S::SerializeMap>;
+
+    #[inline]
+    fn serialize_map(self, len: Option<usize>) -> Result<Self::SerializeMap, S::Error> {
+        if len.is_none() {
+            self.watch.met_flatten.set(true);
+        }
+        let inner = self.inner.serialize_map(len)?;
+        Ok(Compound { inner, watch: self.watch, name: "", variant: None, index: 0 })
     }
 
     fn serialize_i128(self, number: i128) -> Result<S::Ok, S::Error> {
@@ -172,8 +192,13 @@ impl<'a, S: Serializer> Serializer for Guard<'a, S> {
         name: &'static str,
         value: &T,
     ) -> Result<S::Ok, S::Error> {
-        let native_bytes = name == marker::BYTES && self.watch.abilities.bytes;
-        let place = if native_bytes { Place::InBytes } else { self.place };
+        let abilities = &self.watch.abilities;
+        let place = match name {
+            marker::BYTES if abilities.bytes && !self.is_spelled_for_a_buffer() => Place::InBytes,
+            marker::LOOKALIKE if !abilities.dynamic_types => return Err(read_as_another()),
+            marker::MAP if !abilities.any_keys => return Err(read_as_another()),
+            _ => self.place,
+        };
         self.inner.serialize_newtype_struct(name, &Guarded { value, watch: self.watch, place })
     }
 

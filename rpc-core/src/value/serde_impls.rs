@@ -20,6 +20,11 @@ pub mod marker {
     /// Bytes are written as a newtype struct of this name, around bytes if the format is not
     /// human-readable and the JSON spelling if it is.
     pub const BYTES: &str = "$farcall::Bytes";
+    /// Around a value that JSON spells as it does another: an integer beyond 64 bits, or a struct
+    /// that looks like a date or like bytes. Only the guard heeds it.
+    pub(crate) const LOOKALIKE: &str = "$farcall::Lookalike";
+    /// Around a map with a key that is not text. Only the guard heeds it.
+    pub(crate) const MAP: &str = "$farcall::Map";
 }
 
 const DATE_TIME_KEY: &str = "$dateTime";
@@ -43,6 +48,20 @@ impl Serialize for Binary<'_> {
     }
 }
 
+struct Entries<'a>(&'a [(Value, Value)]);
+
+impl Serialize for Entries<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+/// The key and the text of a struct that is how JSON spells a date or bytes.
+fn json_spelling(members: &Members) -> Option<(&str, &str)> {
+    let (key, text) = members.first().filter(|_| members.len() == 1)?;
+    Some((key.as_str(), text.as_str()?)).filter(|(key, _)| [DATE_TIME_KEY, BYTES_KEY].contains(key))
+}
+
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
@@ -51,7 +70,7 @@ impl Serialize for Value {
             Self::Int(number) => match (i64::try_from(*number), u64::try_from(*number)) {
                 (Ok(number), _) => serializer.serialize_i64(number),
                 (_, Ok(number)) => serializer.serialize_u64(number),
-                _ => serializer.serialize_i128(*number),
+                _ => serializer.serialize_newtype_struct(marker::LOOKALIKE, number),
             },
             Self::Float(number) => serializer.serialize_f64(*number),
             Self::String(text) => serializer.serialize_str(text),
@@ -62,8 +81,13 @@ impl Serialize for Value {
                 serializer.serialize_newtype_struct(marker::DATE_TIME, &DateTime { text })
             }
             Self::List(items) => serializer.collect_seq(items),
+            Self::Struct(members) if json_spelling(members).is_some() => {
+                serializer.serialize_newtype_struct(marker::LOOKALIKE, members)
+            }
             Self::Struct(members) => serializer.collect_map(members),
-            Self::Map(entries) => serializer.collect_map(entries.iter().map(|(k, v)| (k, v))),
+            Self::Map(entries) => {
+                serializer.serialize_newtype_struct(marker::MAP, &Entries(entries))
+            }
         }
     }
 }
@@ -148,15 +172,10 @@ impl<'de> de::Visitor<'de> for AnyValue {
                 return Err(de::Error::custom(format_args!("duplicate member {name:?}")));
             }
         }
-        match members.first() {
-            Some((key, Value::String(text))) if self.json_spellings && members.len() == 1 => {
-                match key.as_str() {
-                    DATE_TIME_KEY => Ok(Value::DateTime(text.clone())),
-                    BYTES_KEY => STANDARD.decode(text).map(Value::from).map_err(de::Error::custom),
-                    _ => Ok(Value::Struct(members)),
-                }
-            }
-            _ => Ok(Value::Struct(members)),
+        match json_spelling(&members).filter(|_| self.json_spellings) {
+            Some((DATE_TIME_KEY, text)) => Ok(Value::DateTime(text.into())),
+            Some((_, text)) => STANDARD.decode(text).map(Value::from).map_err(de::Error::custom),
+            None => Ok(Value::Struct(members)),
         }
     }
 }
