@@ -94,10 +94,9 @@ pub(crate) async fn post_to(
 /// The reply's JSON, or null if it has no body.
 pub(crate) async fn post(router: &Router, body: impl AsRef<[u8]>) -> serde_json::Value {
     let response = post_to(router, "", "application/json", body).await.unwrap();
+    assert_eq!(response.http_status, Some(200));
     if response.body.is_empty() {
-        assert_eq!(response.http_status, Some(204));
         return serde_json::Value::Null;
     }
-    assert_eq!(response.http_status, Some(200));
     serde_json::from_slice(&response.body).unwrap()
 }

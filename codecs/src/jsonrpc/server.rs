@@ -16,7 +16,6 @@ use crate::numbered::{fault, labelled, own_error, scope};
 
 /// How many calls of one batch run at a time. Their results wait in memory for their turn.
 const CALLS_AT_ONCE: usize = 64;
-const NO_CONTENT: u16 = 204;
 const NULL: Bytes = Bytes::from_static(b"null");
 
 /// A call that has been started or refused.
@@ -67,10 +66,9 @@ async fn serve_batch(
             replies.body.extend_from_slice(&response.body);
         }
     }
-    if replies.body.is_empty() {
-        return Ok(respond(None, Ok(replies.finish())));
+    if !replies.body.is_empty() {
+        replies.body.push(b']');
     }
-    replies.body.push(b']');
     Ok(labelled(replies.finish(), &JsonRpc))
 }
 
@@ -127,10 +125,9 @@ fn respond(id: Option<&[u8]>, reply: Result<Response, Error>) -> Response {
         fault::response(&error, error_object(&error))
     });
     let Some(id) = id else {
+        // With 200, since clients built on Python's `xmlrpc` take 204 for a failure.
         response.body = Bytes::new();
-        response.http_status =
-            response.http_status.filter(|status| *status != 200).or(Some(NO_CONTENT));
-        return response;
+        return labelled(response, &JsonRpc);
     };
     let member: &[u8] = if response.failure.is_some() { b"error" } else { b"result" };
     // A one-way method has no result of its own.
