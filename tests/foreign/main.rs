@@ -4,4 +4,8 @@
 //! and prints the variables that lead to it; then `cargo test --test foreign` runs them. A missing
 //! peer fails its tests.
 
+mod applications;
+mod interop;
+mod rpc_messages;
+mod rpc_peers;
 mod support;
