@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::layout::Layout;
 use super::trace::{Catalog, Root, prove};
-use super::{Field, Header, Method, QName, Schema, Struct, Type, TypeId, XmlOperation};
+use super::{Field, Header, Method, QName, Schema, Struct, Type, TypeId};
 use crate::SoapHeader;
 
 /// Collects the methods of a service, tracing their types. The service macro drives it.
@@ -31,18 +31,9 @@ impl SchemaBuilder {
     pub fn method(&mut self, name: &str, full_name: &str, doc: &str) -> MethodBuilder<'_> {
         let unit = self.catalog.leaf(Type::Unit);
         let method = Method {
-            name: name.into(),
             full_name: full_name.into(),
             doc: doc.into(),
-            params: unit,
-            stream_param: None,
-            result: unit,
-            stream_result: false,
-            error: None,
-            idempotent: false,
-            oneway: false,
-            fingerprint: Ok(0),
-            xml: XmlOperation::default(),
+            ..Method::new(name, unit, unit)
         };
         let roots =
             Roots { params: Vec::new(), items: None, result: Some(Root::of::<()>()), error: None };

@@ -2,6 +2,7 @@
 
 mod builder;
 mod derived;
+mod imported;
 mod layout;
 mod spelling;
 mod trace;
@@ -11,6 +12,7 @@ mod xml;
 use std::ops::Index;
 
 pub use builder::{MethodBuilder, SchemaBuilder};
+pub use imported::{EnumKind, Port, Style, XmlValue};
 use serde::{Deserialize, Serialize};
 pub use types::{Enum, Field, Integer, Struct, Text, Type, TypeId, Variant};
 pub use xml::{Header, QName, XmlField, XmlOperation, XmlPlace, XmlService, XmlType};
@@ -70,6 +72,11 @@ pub struct Method {
 }
 
 impl Schema {
+    /// A service with no methods yet.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
     /// The method with this [`name`](Method::name).
     pub fn method(&self, name: &str) -> Option<&Method> {
         self.methods.iter().find(|method| method.name == name)
@@ -103,6 +110,25 @@ impl Index<TypeId> for Schema {
 }
 
 impl Method {
+    /// A unary method with no error of its own, which only self-describing codecs can carry.
+    pub fn new(name: impl Into<String>, params: TypeId, result: TypeId) -> Self {
+        let name = name.into();
+        Self {
+            full_name: name.clone(),
+            name,
+            doc: String::new(),
+            params,
+            stream_param: None,
+            result,
+            stream_result: false,
+            error: None,
+            idempotent: false,
+            oneway: false,
+            fingerprint: Err("its types are described, and not traced from Rust".into()),
+            xml: XmlOperation::default(),
+        }
+    }
+
     /// Whether a parameter or the result is a stream.
     pub fn is_streaming(&self) -> bool {
         self.stream_result || self.stream_param.is_some()
@@ -112,4 +138,9 @@ impl Method {
     pub fn is_unary(&self) -> bool {
         !self.oneway && !self.is_streaming()
     }
+}
+
+/// What is left out of a written schema, to keep it small.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

@@ -1,6 +1,6 @@
 //! Types and methods spelled for people, much as Rust would.
 
-use super::{Integer, Method, Schema, Text, Type, TypeId};
+use super::{Integer, Method, Schema, Text, Type, TypeId, XmlValue};
 
 impl Integer {
     pub(super) fn name(self) -> &'static str {
@@ -58,9 +58,9 @@ impl Schema {
             Type::Char => "char".into(),
             Type::Text(Text::Plain) => "String".into(),
             Type::Text(kind) => format!("{kind:?}"),
-            Type::Bytes => "Bytes".into(),
+            Type::Bytes | Type::Xml(XmlValue::Hex) => "Bytes".into(),
             Type::Option(value) => format!("Option<{}>", inner(value)),
-            Type::List(item) => format!("Vec<{}>", inner(item)),
+            Type::List(item) | Type::Xml(XmlValue::Words(item)) => format!("Vec<{}>", inner(item)),
             Type::Tuple(items) => {
                 format!("({})", items.iter().map(inner).collect::<Vec<_>>().join(", "))
             }
@@ -69,6 +69,11 @@ impl Schema {
             Type::Struct(fields) => fields.name.clone(),
             Type::Enum(variants) => variants.name.clone(),
             Type::Any => "Value".into(),
+            Type::Xml(XmlValue::Array { item, dimensions, .. }) => {
+                (0..*dimensions).fold(inner(item), |items, _| format!("Vec<{items}>"))
+            }
+            Type::Xml(XmlValue::Element) => "Element".into(),
+            Type::Xml(XmlValue::Attributes) => "Attributes".into(),
         }
     }
 }

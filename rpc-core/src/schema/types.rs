@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{XmlField, XmlType};
+use super::{XmlField, XmlType, XmlValue, is_default};
 
 /// The place of a type in [`Schema::types`](super::Schema::types).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -57,6 +57,8 @@ pub enum Type {
     /// A type that decides by what it finds: a dynamic value, a struct with `flatten`, an untagged
     /// or internally tagged enum. Only a self-describing format can carry it.
     Any,
+    /// What only an imported XML schema has.
+    Xml(XmlValue),
 }
 
 /// The width and sign of an integer.
@@ -96,6 +98,8 @@ pub enum Text {
     Decimal,
     /// A UUID.
     Uuid,
+    /// An XML name with its namespace: `{namespace}local`.
+    QName,
 }
 
 /// A struct, a struct variant, or the parameters of a method.
@@ -104,16 +108,20 @@ pub enum Text {
 pub struct Struct {
     /// Serde's name for it. `Page<A>` and `Page<B>` share theirs.
     pub name: String,
+    /// Its documentation.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doc: String,
     /// The fields, in order.
     pub fields: Vec<Field>,
     /// What SOAP needs to know.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub xml: XmlType,
 }
 
 impl Struct {
     /// A struct with these fields.
     pub fn new(name: impl Into<String>, fields: Vec<Field>) -> Self {
-        Self { name: name.into(), fields, xml: XmlType::default() }
+        Self { name: name.into(), doc: String::new(), fields, xml: XmlType::default() }
     }
 }
 
@@ -123,15 +131,21 @@ impl Struct {
 pub struct Field {
     /// The name on the wire.
     pub name: String,
+    /// Its documentation.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doc: String,
     /// Other names that are read as this field.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub aliases: Vec<String>,
     /// The field's type.
     pub ty: TypeId,
     /// False for an `Option`, and for a field with a default.
     pub required: bool,
     /// Whether its absence is known to be read as `None`. An `Option` may have another default.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub defaults_to_none: bool,
     /// What SOAP needs to know.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub xml: XmlField,
 }
 
@@ -140,6 +154,7 @@ impl Field {
     pub fn new(name: impl Into<String>, ty: TypeId) -> Self {
         Self {
             name: name.into(),
+            doc: String::new(),
             aliases: Vec::new(),
             ty,
             required: true,
@@ -155,16 +170,20 @@ impl Field {
 pub struct Enum {
     /// Serde's name for it.
     pub name: String,
+    /// Its documentation.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doc: String,
     /// The variants, in order.
     pub variants: Vec<Variant>,
     /// What SOAP needs to know.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub xml: XmlType,
 }
 
 impl Enum {
     /// An enum with these variants.
     pub fn new(name: impl Into<String>, variants: Vec<Variant>) -> Self {
-        Self { name: name.into(), variants, xml: XmlType::default() }
+        Self { name: name.into(), doc: String::new(), variants, xml: XmlType::default() }
     }
 }
 
@@ -174,16 +193,29 @@ impl Enum {
 pub struct Variant {
     /// The name on the wire.
     pub name: String,
+    /// Its documentation.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub doc: String,
     /// Other names that are read as this variant.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub aliases: Vec<String>,
     /// Nothing for a unit variant, the inner type of a newtype variant, a [`Type::Tuple`] for a
     /// tuple variant, and a [`Type::Struct`] with the variant's name for a struct variant.
     pub content: Option<TypeId>,
+    /// What SOAP needs to know.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub xml: XmlField,
 }
 
 impl Variant {
     /// A variant with this content.
     pub fn new(name: impl Into<String>, content: Option<TypeId>) -> Self {
-        Self { name: name.into(), aliases: Vec::new(), content }
+        Self {
+            name: name.into(),
+            doc: String::new(),
+            aliases: Vec::new(),
+            content,
+            xml: XmlField::default(),
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Schema, Type, TypeId};
+use super::{EnumKind, Port, Schema, Style, Type, TypeId, is_default};
 
 /// An XML name with its namespace. It displays as `{namespace}local`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -37,19 +37,32 @@ impl fmt::Display for QName {
 #[non_exhaustive]
 pub struct XmlService {
     /// The target namespace.
+    #[serde(skip_serializing_if = "is_default")]
     pub namespace: String,
     /// The namespace of the structs and enums, if it is not the target namespace.
+    #[serde(skip_serializing_if = "is_default")]
     pub types_namespace: Option<String>,
     /// Whether local elements are in the namespace, as in .NET, or in none, as in JAX-WS.
+    #[serde(skip_serializing_if = "is_default")]
     pub qualified: bool,
     /// Whether a list is one element around its items, as in .NET, or a repeated element.
+    #[serde(skip_serializing_if = "is_default")]
     pub wrapped_lists: bool,
     /// The header blocks of requests that the service understands.
+    #[serde(skip_serializing_if = "is_default")]
     pub headers: Vec<Header>,
     /// The header blocks of replies that its clients understand.
+    #[serde(skip_serializing_if = "is_default")]
     pub reply_headers: Vec<Header>,
     /// The actors or roles that the service plays besides the final receiver.
+    #[serde(skip_serializing_if = "is_default")]
     pub roles: Vec<String>,
+    /// Whether the schema was read from a WSDL, and so names every element and namespace itself.
+    #[serde(skip_serializing_if = "is_default")]
+    pub imported: bool,
+    /// Where that WSDL says that the service is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ports: Vec<Port>,
 }
 
 /// A SOAP header block that a service declares.
@@ -62,19 +75,42 @@ pub struct Header {
     pub ty: TypeId,
 }
 
+impl Header {
+    /// The block `name`, with content of the type `ty`.
+    pub fn new(name: QName, ty: TypeId) -> Self {
+        Self { name, ty }
+    }
+}
+
 /// The XML facts of a method.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct XmlOperation {
     /// The SOAP action.
+    #[serde(skip_serializing_if = "is_default")]
     pub action: String,
     /// The element in the reply's Body, if it is not the method's name and `Response`.
+    #[serde(skip_serializing_if = "is_default")]
     pub response: Option<String>,
     /// The result within that element. Its name is `return` unless set.
+    #[serde(skip_serializing_if = "is_default")]
     pub result: XmlField,
     /// Whether the fields of the result, a struct, stand directly in that element.
+    #[serde(skip_serializing_if = "is_default")]
     pub inline_result: bool,
+    /// How the parameters and the result stand in the Body.
+    #[serde(skip_serializing_if = "is_default")]
+    pub style: Style,
+    /// Whether the messages follow SOAP's own encoding, and not a schema literally.
+    #[serde(skip_serializing_if = "is_default")]
+    pub encoded: bool,
+    /// The element around the parameters, if it is not the method's name in the target namespace.
+    #[serde(skip_serializing_if = "is_default")]
+    pub request: Option<QName>,
+    /// The namespace of the element in the reply's Body, if it is not that of the request's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub response_namespace: Option<String>,
 }
 
 /// The XML facts of a struct or an enum.
@@ -83,9 +119,17 @@ pub struct XmlOperation {
 #[non_exhaustive]
 pub struct XmlType {
     /// Its namespace, if it is not that of the service's types.
+    #[serde(skip_serializing_if = "is_default")]
     pub namespace: Option<String>,
     /// Whether its elements are in that namespace, if that differs from the service's.
+    #[serde(skip_serializing_if = "is_default")]
     pub qualified: Option<bool>,
+    /// Whether XML Schema has no name for the type, which is then called after its element.
+    #[serde(skip_serializing_if = "is_default")]
+    pub anonymous: bool,
+    /// For an enum, what its variants stand for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub kind: EnumKind,
 }
 
 impl XmlType {
@@ -102,8 +146,8 @@ impl XmlType {
     }
 }
 
-/// Where a field stands in the element of its struct. Only a simple value can be other than an
-/// element.
+/// Where a field stands in the element of its struct. Only a simple value can be an attribute or
+/// text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -115,21 +159,40 @@ pub enum XmlPlace {
     Attribute,
     /// The element's own text.
     Text,
+    /// No element of its own: the elements of a choice, a nested sequence or a wildcard stand
+    /// directly in the parent.
+    Group,
 }
 
-/// The XML facts of a field, a parameter or a result.
+/// The XML facts of a field, a variant, a parameter or a result.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct XmlField {
     /// Where it stands.
+    #[serde(skip_serializing_if = "is_default")]
     pub place: XmlPlace,
     /// Its name in XML, if that is not its name in serde.
+    #[serde(skip_serializing_if = "is_default")]
     pub name: Option<String>,
     /// Whether `None` is an element with `xsi:nil`, and not a missing one.
+    #[serde(skip_serializing_if = "is_default")]
     pub nillable: bool,
     /// For a list that is one element around its items: their name, or `{namespace}name`.
+    #[serde(skip_serializing_if = "is_default")]
     pub items: Option<String>,
+    /// Its namespace, empty for none, if that does not follow from its struct.
+    #[serde(skip_serializing_if = "is_default")]
+    pub namespace: Option<String>,
+    /// The text that an empty element or a missing attribute stands for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub default: Option<String>,
+    /// Its declared type, where SOAP encoding needs that for `xsi:type`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub xsd_type: Option<QName>,
+    /// A valid text, where facets rule out the obvious one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sample: Option<String>,
 }
 
 impl XmlField {
