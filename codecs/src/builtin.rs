@@ -68,4 +68,8 @@ builtin! {
     JsonRpc(crate::JsonRpc) if "jsonrpc",
     /// `xmlrpc`.
     XmlRpc(crate::XmlRpc) if "xmlrpc",
+    /// `soap11`.
+    Soap11(crate::Soap::V11) if "soap",
+    /// `soap12`.
+    Soap12(crate::Soap::V12) if "soap",
 }

@@ -13,6 +13,8 @@ mod jsonrpc;
 mod msgpack;
 #[cfg(any(feature = "jsonrpc", feature = "xmlrpc"))]
 mod numbered;
+#[cfg(feature = "soap")]
+mod soap;
 #[cfg(feature = "xml")]
 #[allow(dead_code, unused_imports, reason = "each XML codec uses only a part of it")]
 mod xml;
@@ -31,5 +33,7 @@ pub use self::jsonrpc::JsonRpc;
 pub use self::msgpack::MessagePack;
 #[cfg(any(feature = "jsonrpc", feature = "xmlrpc"))]
 pub use self::numbered::batch::Batch;
+#[cfg(feature = "soap")]
+pub use self::soap::{Soap, mapping as xml_mapping};
 #[cfg(feature = "xmlrpc")]
 pub use self::xmlrpc::XmlRpc;

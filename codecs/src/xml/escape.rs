@@ -17,8 +17,19 @@ pub(crate) fn write_attribute(out: &mut Vec<u8>, text: &str) -> Result<()> {
 }
 
 /// Appends the message of a fault, spelling a character that XML cannot carry as `\u{1b}`.
-pub(crate) fn write_text_lossy(out: &mut Vec<u8>, mut text: &str) {
-    while let Err((at, character)) = write(out, text, false) {
+pub(crate) fn write_text_lossy(out: &mut Vec<u8>, text: &str) {
+    write_lossy(out, text, false);
+}
+
+/// A namespace or a role as the value of an attribute, spelled as the message of a fault is.
+pub(crate) fn attribute_lossy(text: &str) -> String {
+    let mut out = Vec::new();
+    write_lossy(&mut out, text, true);
+    String::from_utf8(out).expect("only ASCII was put in or taken out")
+}
+
+fn write_lossy(out: &mut Vec<u8>, mut text: &str, in_attribute: bool) {
+    while let Err((at, character)) = write(out, text, in_attribute) {
         out.extend(character.escape_unicode().map(|ascii| ascii as u8));
         text = &text[at + character.len_utf8()..];
     }

@@ -14,7 +14,7 @@ mod tests;
 pub(crate) use binary::{read_base64, write_base64};
 pub(crate) use encoding::{has_root, to_utf8};
 pub(crate) use error::{Error, Result, quoted};
-pub(crate) use escape::{write_attribute, write_text, write_text_lossy};
+pub(crate) use escape::{attribute_lossy, write_attribute, write_text, write_text_lossy};
 pub(crate) use reader::{Content, Reader};
 
 /// The namespace of `xsi:type` and `xsi:nil`.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use farcall_core::Limits;
+use farcall_core::schema::QName;
 
 use super::general::Stop;
 use super::scope::{Scope, split_name};
@@ -189,6 +190,22 @@ impl<'a> Reader<'a> {
     /// How many bytes of the text have been read.
     pub(crate) fn position(&self) -> usize {
         self.at
+    }
+
+    /// The local name of the current element.
+    pub(crate) fn local_name(&self) -> &'a str {
+        split_name(self.current.name).1
+    }
+
+    /// As [`text`](Self::text), for a name whose prefix the element itself may declare. With an
+    /// undeclared prefix, the whole text is the local part.
+    pub(crate) fn qname(&mut self) -> Result<QName> {
+        let (scope, text) = (self.scope.clone(), self.text()?);
+        let (prefix, local) = split_name(text.trim_ascii());
+        Ok(match scope.namespace_of(prefix) {
+            Some(namespace) => QName::new(namespace, local),
+            None => QName::new("", text.trim_ascii()),
+        })
     }
 
     /// The namespace of the current element: empty for none, and `None` for an undeclared prefix.

@@ -6,6 +6,8 @@ use super::{Error, Result, XSI};
 
 /// Looking a prefix up takes time in proportion to them.
 const MOST_BINDINGS: usize = 256;
+/// A value gets a copy of the namespace for each name that is in it.
+const LONGEST_NAMESPACE: usize = 1024;
 
 const XML: &str = "http://www.w3.org/XML/1998/namespace";
 
@@ -27,6 +29,10 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn bind(&mut self, prefix: &'a str, namespace: Cow<'a, str>) -> Result<()> {
+        if namespace.len() > LONGEST_NAMESPACE {
+            let message = format_args!("a namespace is over {LONGEST_NAMESPACE} bytes long");
+            return Err(Error::over_a_limit(message));
+        }
         if self.0.len() >= MOST_BINDINGS {
             // Some stacks declare the same prefix again on every element.
             if self.namespace_of(prefix) == Some(&namespace) {

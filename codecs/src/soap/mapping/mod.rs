@@ -1,0 +1,251 @@
+//! How a service's types look in XML. The SOAP codec and the WSDL writer both work from it, so
+//! the two cannot disagree.
+
+mod build;
+mod name;
+mod simple;
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use farcall_core::schema::{Method, QName, Schema, XmlPlace};
+pub(super) use name::split_expanded;
+pub use name::{escape_name, unescape_name};
+pub use simple::Simple;
+
+/// The namespace of the types that mark a self-describing value.
+pub const ANY_NAMESPACE: &str = "urn:farcall:any";
+/// The `xsi:type` of a self-describing list, whose children are `item`s.
+pub const ANY_LIST: &str = "anyList";
+/// The `xsi:type` of a self-describing struct or map, whose children are named by its keys.
+pub const ANY_STRUCT: &str = "anyStruct";
+
+/// The elements and types of one service.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Mapping {
+    /// Every type, indexed by [`ShapeId`].
+    pub shapes: Vec<Shape>,
+    /// One for each method of the schema.
+    pub operations: Vec<Operation>,
+    /// The header blocks of requests.
+    pub headers: Vec<Member>,
+    /// The header blocks of replies.
+    pub reply_headers: Vec<Member>,
+    /// The namespaces in use, the service's first.
+    pub namespaces: Vec<String>,
+    pub(super) roles: Vec<String>,
+}
+
+impl Mapping {
+    /// The mapping of `schema`, which is worked out once.
+    #[inline]
+    pub fn of(schema: &Schema) -> &Arc<Self> {
+        schema.derived(|schema| Arc::new(build::mapping(schema)))
+    }
+
+    /// The prefix that stands for one of the [`namespaces`](Self::namespaces).
+    pub fn prefix(&self, namespace: &str) -> String {
+        prefix_among(&self.namespaces, namespace)
+    }
+
+    #[inline]
+    pub(super) fn operation(&self, schema: &Schema, method: &Method) -> &Operation {
+        let by_name = || schema.methods.iter().position(|known| known.name == method.name);
+        let index = schema.methods.element_offset(method).or_else(by_name);
+        &self.operations[index.expect("the method is one of the schema's")]
+    }
+
+    pub(super) fn header(&self, namespace: &str, local: &str) -> Option<&Member> {
+        let mut declared = self.headers.iter().chain(&self.reply_headers);
+        declared.find(|header| header.name.local == local && header.name.namespace == namespace)
+    }
+}
+
+fn prefix_among(namespaces: &[String], namespace: &str) -> String {
+    match namespaces.iter().position(|known| known == namespace) {
+        None | Some(0) => "tns".into(),
+        Some(index) => format!("ns{index}"),
+    }
+}
+
+impl Index<ShapeId> for Mapping {
+    type Output = Shape;
+
+    #[inline]
+    fn index(&self, id: ShapeId) -> &Shape {
+        &self.shapes[id.0]
+    }
+}
+
+/// The elements of one method.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Operation {
+    /// The element in the request's Body.
+    pub request: Member,
+    /// The element in the reply's Body.
+    pub response: Member,
+    /// The element in a fault's detail that holds the method's own error.
+    pub fault: Option<Member>,
+    /// The one child of `response`, unless the result is `()` or is that element itself.
+    pub(super) result: Option<Member>,
+    /// It is called by its expanded name and with no schema, so the service is not ours.
+    pub(super) is_foreign: bool,
+}
+
+/// The place of a type in [`Mapping::shapes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ShapeId(usize);
+
+impl ShapeId {
+    const ANY: Self = Self(0);
+}
+
+/// What an element or an attribute holds.
+#[derive(Debug)]
+pub enum Shape {
+    /// Text of a built-in type.
+    Simple(Simple),
+    /// One of these texts.
+    Enumeration(QName, Vec<String>),
+    /// Elements and attributes.
+    Complex(Complex),
+    /// Anything, with `xsi:type` to say what.
+    Any,
+}
+
+impl Shape {
+    pub(super) fn complex(&self, kind: Kind) -> Option<&Complex> {
+        match self {
+            Self::Complex(complex) if complex.kind == kind => Some(complex),
+            _ => None,
+        }
+    }
+
+    /// What it is, for an error message.
+    pub(super) fn describe(&self) -> &str {
+        match self {
+            Self::Simple(simple) => simple.xsd_name(),
+            Self::Enumeration(name, _) | Self::Complex(Complex { name, .. }) => &name.local,
+            Self::Any => "anyType",
+        }
+    }
+}
+
+/// A named type with members.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Complex {
+    /// No other type has it, even if case is ignored.
+    pub name: QName,
+    /// What it stands for.
+    pub kind: Kind,
+    /// In the order in which they are written. Each is in the type's namespace or in none.
+    pub members: Vec<Member>,
+}
+
+/// What a [`Complex`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// `()`, with no members.
+    Unit,
+    /// A struct, or the arguments of a call.
+    Record,
+    /// A tuple, or the key and the value of a map's entry.
+    Tuple,
+    /// A list inside an element of its own. The one member is the item.
+    List,
+    /// A map. The one member is the entry.
+    Map,
+    /// An enum with data. Exactly one member is there.
+    Choice,
+}
+
+/// An element or an attribute.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Member {
+    /// Its name in XML.
+    pub name: QName,
+    /// What it holds.
+    pub shape: ShapeId,
+    /// Where it stands in its parent.
+    pub place: XmlPlace,
+    /// How often it is there.
+    pub occurs: Occurs,
+    /// Whether a null is written with `xsi:nil`.
+    pub nillable: bool,
+    /// Its name in serde, and the other names that are read as it.
+    pub(super) field: String,
+    pub(super) aliases: Vec<String>,
+    /// It is `None` when it is not there.
+    pub(super) is_option: bool,
+    /// No other element of its parent has its local name.
+    pub(super) is_predictable: bool,
+    /// The start tag without its `>`, or for an attribute all up to the value.
+    pub(super) open: String,
+    pub(super) close: String,
+}
+
+/// How often a [`Member`] is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occurs {
+    /// Exactly once.
+    Once,
+    /// Once or not at all.
+    Optional,
+    /// Once for each item of a list.
+    Repeated,
+}
+
+impl Member {
+    /// An unqualified element that no schema describes.
+    pub(super) fn any(local: &str) -> Self {
+        Self {
+            name: QName::new("", local),
+            shape: ShapeId::ANY,
+            place: XmlPlace::Element,
+            occurs: Occurs::Once,
+            nillable: true,
+            field: String::new(),
+            aliases: Vec::new(),
+            is_option: false,
+            is_predictable: true,
+            open: format!("<{local}"),
+            close: format!("</{local}>"),
+        }
+    }
+
+    pub(super) fn make_attribute(&mut self) {
+        self.place = XmlPlace::Attribute;
+        self.name.namespace.clear();
+        (self.open, self.close) = (format!(" {}=\"", self.name.local), "\"".into());
+        if std::mem::take(&mut self.nillable) {
+            // An attribute has no other way to say `None`.
+            (self.occurs, self.is_option) = (Occurs::Optional, true);
+        }
+    }
+
+    pub(super) fn make_text(&mut self) {
+        (self.place, self.open, self.close) = (XmlPlace::Text, String::new(), String::new());
+        (self.occurs, self.nillable) = (Occurs::Once, false);
+    }
+
+    /// Makes the tags those of `local` in `namespace`, which the start tag then declares.
+    pub(super) fn retag(&mut self, namespace: &str, local: &str) {
+        let prefix = if namespace.is_empty() { "" } else { "own:" };
+        self.open.clear();
+        self.open.extend(["<", prefix, local]);
+        self.close.clear();
+        self.close.extend(["</", prefix, local, ">"]);
+        if !namespace.is_empty() {
+            self.open += &declaration("own", namespace);
+        }
+    }
+}
+
+/// ` xmlns:prefix="namespace"`.
+pub(super) fn declaration(prefix: &str, namespace: &str) -> String {
+    format!(" xmlns:{prefix}=\"{}\"", crate::xml::attribute_lossy(namespace))
+}

@@ -1,0 +1,171 @@
+//! On a server: from an envelope to its method, and from the outcome to the reply.
+
+use std::sync::Arc;
+
+use farcall_core::codec::{Envelope, parameter};
+use farcall_core::router::{Answer, Endpoint, Router, Scope};
+use farcall_core::schema::QName;
+use farcall_core::{Code, Error, Fault, Request, Response, Route};
+
+use super::envelope::{self, Body};
+use super::fault::{self, Class};
+use super::mapping::{Mapping, unescape_name};
+use super::{Soap, header};
+use crate::xml::{self, quoted};
+
+/// The content type chooses who reads the envelope, whose namespace then decides the version.
+pub(super) fn recognises(version: Soap, Request { route, body, .. }: &Request) -> bool {
+    let media_type = route.media_type();
+    let is = |ours: &str| media_type.eq_ignore_ascii_case(ours);
+    match version {
+        Soap::V11 if is("text/xml") || is("application/xml") => {
+            xml::has_root(body, "Envelope")
+                || route.action.is_some() && !xml::has_root(body, "methodCall")
+        }
+        Soap::V12 if is("application/soap+xml") => true,
+        _ => {
+            envelope::is_multipart(media_type)
+                && route.content_type.contains("application/soap+xml") == (version == Soap::V12)
+        }
+    }
+}
+
+/// Why a request gets a fault before any layer sees it.
+struct Refusal {
+    error: Error,
+    not_understood: Vec<QName>,
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self { error, not_understood: Vec::new() }
+    }
+}
+
+impl From<xml::Error> for Refusal {
+    fn from(cause: xml::Error) -> Self {
+        Error::not_run(cause.code(), cause.to_string()).into()
+    }
+}
+
+pub(super) fn serve(labelled: Soap, mut request: Request, router: &Router) -> Answer {
+    let mut version = labelled;
+    let endpoint = match admit(&mut version, &mut request, router) {
+        Ok(endpoint) => endpoint,
+        Err(Refusal { error, not_understood }) => {
+            return Answer::ready(Ok(fault::response(version, &error, &not_understood)));
+        }
+    };
+    let answer = router.call(endpoint, version.name(), request);
+    Answer::new(async move {
+        Ok(match answer.await {
+            Ok(response) => labelled_reply(version, response),
+            // The deployment has turned the envelope's version off.
+            Err(error) if error.code() == Code::Incompatible && version != labelled => {
+                fault::response(labelled, &refusal(Class::VersionMismatch, error.message()), &[])
+            }
+            Err(error) => fault::response(version, &error, &[]),
+        })
+    })
+}
+
+fn labelled_reply(version: Soap, mut response: Response) -> Response {
+    if response.body.is_empty() {
+        response.http_status = Some(202);
+    } else {
+        response.content_type = Some(version.content_type().into());
+        response.http_status = response.failure.map(|_| 500).or(response.http_status);
+    }
+    response
+}
+
+fn refusal(class: Class, message: &str) -> Error {
+    let fault = Fault::new(class.name(Soap::V12));
+    Error::not_run(Code::Incompatible, message.to_owned()).with_fault(fault)
+}
+
+/// Finds the method, and sets `version` to that of the envelope as soon as it is known.
+fn admit<'r>(
+    version: &mut Soap,
+    Request { route, body, context, .. }: &mut Request,
+    router: &'r Router,
+) -> Result<&'r Endpoint, Refusal> {
+    if envelope::is_multipart(&route.content_type) {
+        return Err(Error::not_run(Code::Unimplemented, envelope::NO_ATTACHMENTS).into());
+    }
+    let text = xml::to_utf8(body, &route.content_type)?;
+    let (reader, found) = envelope::enter(text, router.limits())?;
+    *version = found.ok_or_else(|| refusal(Class::VersionMismatch, envelope::UNKNOWN_VERSION))?;
+    let opened = Body::within(reader, *version)?;
+    let scope = router.scope(&route.target).ok_or_else(|| {
+        let message = format!("there is no service at {}", quoted(&route.target));
+        Error::not_run(Code::UnknownMethod, message)
+    })?;
+    let endpoint = find(scope, &opened, route);
+    if opened.has_header {
+        // A block that is not understood outranks a Body that is not.
+        let services =
+            endpoint.as_ref().map_or(scope.schemas(), |it| std::slice::from_ref(it.schema()));
+        let services: Vec<_> = services.iter().map(|schema| &**Mapping::of(schema)).collect();
+        let not_understood = header::not_understood(text, router.limits(), &services)?;
+        if !not_understood.is_empty() {
+            let message = header::describe_not_understood(&not_understood);
+            return Err(Refusal {
+                error: refusal(Class::MustUnderstand, &message),
+                not_understood,
+            });
+        }
+        if let Ok(endpoint) = endpoint {
+            let mapping = Arc::clone(Mapping::of(endpoint.schema()));
+            context.extensions_mut().insert(header::received(
+                body.clone(),
+                *router.limits(),
+                mapping,
+            ));
+        }
+    }
+    Ok(endpoint?)
+}
+
+/// The Body decides, and the action only where the Body is empty or fits several methods.
+fn find<'r>(scope: &'r Scope, body: &Body<'_>, route: &Route) -> Result<&'r Endpoint, Error> {
+    let unknown = |why: String| Error::not_run(Code::UnknownMethod, why);
+    let has_the_action = |endpoint: &&Endpoint| {
+        let action = parameter(&route.content_type, "action").or(route.action.as_deref());
+        action.is_some_and(|action| !action.is_empty() && action == endpoint.method().xml.action)
+    };
+    let Some(local) = body.element else {
+        let found = only(scope.endpoints().iter().filter(has_the_action));
+        return found
+            .ok_or_else(|| unknown("the Body is empty, and no one method has the action".into()));
+    };
+    let (namesakes, namespace) =
+        (scope.find_element(&unescape_name(local)), body.reader.namespace());
+    let is_exact = |endpoint: &Endpoint| namespace == Some(&endpoint.schema().xml.namespace);
+    let has_exact = namesakes.iter().any(is_exact);
+    // A caller with no schema names no namespace, or the one that the service's name stands for.
+    let fits = |endpoint: &&Endpoint| match namespace {
+        Some(namespace) if !has_exact => {
+            namespace.is_empty()
+                || namespace
+                    .strip_prefix("urn:")
+                    .is_some_and(|name| name.is_empty() || name == endpoint.schema().name)
+        }
+        _ => is_exact(endpoint),
+    };
+    let fitting = || namesakes.iter().filter(fits);
+    only(fitting()).or_else(|| only(fitting().filter(has_the_action))).ok_or_else(|| {
+        let name = quoted(&QName::new(namespace.unwrap_or_default(), local).to_string());
+        unknown(match (fitting().next(), namesakes.first()) {
+            (Some(_), _) => format!("several services have {name}: send it to the path of one"),
+            (_, Some(other)) => {
+                format!("there is no method {name}, but one in {}", other.schema().xml.namespace)
+            }
+            _ => format!("there is no method {name}"),
+        })
+    })
+}
+
+fn only<T>(mut candidates: impl Iterator<Item = T>) -> Option<T> {
+    candidates.next().filter(|_| candidates.next().is_none())
+}
