@@ -63,6 +63,7 @@ impl Envelope for Soap {
     fn abilities(&self) -> Abilities {
         let mut abilities = Abilities::BINARY;
         abilities.wide_integers = true;
+        abilities.dynamic_types = true;
         abilities.streams = false;
         abilities.header_blocks = true;
         abilities

@@ -40,7 +40,7 @@ impl Simple {
             Self::Integer(Integer::U128) => "nonNegativeInteger",
             Self::F32 => "float",
             Self::F64 => "double",
-            Self::Text(Text::Plain | Text::Uuid) => "string",
+            Self::Text(Text::Plain | Text::Uuid | Text::QName) => "string",
             Self::Text(Text::Timestamp | Text::LocalDateTime) => "dateTime",
             Self::Text(Text::Date) => "date",
             Self::Text(Text::Time) => "time",
