@@ -161,7 +161,8 @@ async fn an_error_names_the_path_of_its_field() {
 
 #[test]
 fn nesting_is_carried_up_to_the_limit_and_no_further() {
-    let forms: [(usize, fn(Nest) -> Nest); 5] = [
+    type Wrap = fn(Nest) -> Nest;
+    let forms: [(usize, Wrap); 5] = [
         (1, |nest| Nest::Newtype(nest.into())),
         (1, |nest| Nest::Tuple(0, nest.into())),
         (1, |nest| Nest::Struct { inner: Some(nest.into()) }),

@@ -229,3 +229,36 @@ fn a_visitor_that_reads_equal_types_in_another_order() {
     }
     unproved::<Swapped>("`Swapped` does not read back the value that it wrote");
 }
+
+#[test]
+fn a_verdict_does_not_depend_on_the_methods_before_it() {
+    #[derive(Serialize, Deserialize)]
+    enum Sound {
+        Leaf(u8),
+        Pair(Box<Sound>, Box<Sound>),
+    }
+    #[derive(Serialize, Deserialize)]
+    enum Shifted {
+        First,
+        Second,
+        #[serde(skip)]
+        Local,
+        Last,
+    }
+    #[farcall::service]
+    trait Mixed {
+        async fn behind_no_value(&self) -> (Sound, Shifted, Sku);
+        async fn sound(&self) -> Vec<Sound>;
+        async fn shifted(&self) -> (Sound, Shifted);
+        async fn shifted_again(&self) -> Vec<Shifted>;
+    }
+    let alone = [
+        fingerprint::<(Sound, Shifted, Sku)>(),
+        fingerprint::<Vec<Sound>>(),
+        fingerprint::<(Sound, Shifted)>(),
+        fingerprint::<Vec<Shifted>>(),
+    ];
+    assert_eq!(alone.each_ref().map(Result::is_ok), [false, true, false, false]);
+    let together = MixedServer::schema().methods.iter().map(|method| method.fingerprint.clone());
+    assert_eq!(together.collect::<Vec<_>>(), alone);
+}

@@ -18,7 +18,9 @@ fn traced<T: Serialize + DeserializeOwned>() -> (Schema, TypeId) {
 
 /// The type's fields or variants, with `?` for one that may be left out and `|` before an alias.
 fn outline(schema: &Schema, ty: TypeId) -> String {
-    let names = |name: &String, aliases: &[String]| [&[name.clone()], aliases].concat().join("|");
+    let names = |name: &String, aliases: &[String]| {
+        [std::slice::from_ref(name), aliases].concat().join("|")
+    };
     let parts: Vec<_> = match &schema[ty] {
         Type::Struct(found) => (found.fields.iter())
             .map(|field| {

@@ -1,21 +1,21 @@
 //! Building the schema of a trait from its serde types.
 
-use std::any;
+use std::{any, fmt};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::layout::Layout;
-use super::trace::{Catalog, Root, prove};
+use super::trace::{Catalog, Prover, Root};
 use super::{Field, Header, Method, QName, Schema, Struct, Type, TypeId};
 use crate::SoapHeader;
 
 /// Collects the methods of a service, tracing their types. The service macro drives it.
-#[derive(Debug)]
 pub struct SchemaBuilder {
     schema: Schema,
     catalog: Catalog,
+    prover: Prover,
     layouts: FxHashMap<any::TypeId, Result<Layout, String>>,
 }
 
@@ -24,7 +24,8 @@ impl SchemaBuilder {
     pub fn new(name: &str, doc: &str) -> Self {
         let mut schema = Schema { name: name.into(), doc: doc.into(), ..Schema::default() };
         schema.xml.namespace = format!("urn:{name}");
-        Self { schema, catalog: Catalog::default(), layouts: FxHashMap::default() }
+        let (catalog, prover, layouts) = Default::default();
+        Self { schema, catalog, prover, layouts }
     }
 
     /// Starts a method that takes nothing and returns `()`.
@@ -60,7 +61,17 @@ impl SchemaBuilder {
     }
 
     fn layout(&mut self, root: Root) -> Result<&Layout, String> {
-        self.layouts.entry(root.id).or_insert_with(|| prove(root)).as_ref().map_err(Clone::clone)
+        self.layouts
+            .entry(root.id)
+            .or_insert_with(|| self.prover.prove(root))
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+}
+
+impl fmt::Debug for SchemaBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SchemaBuilder").field("service", &self.schema.name).finish_non_exhaustive()
     }
 }
 

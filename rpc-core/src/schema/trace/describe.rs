@@ -10,8 +10,10 @@ use super::sample::{Kind, RFC_3339, Sample};
 use crate::schema::{Enum, Field, Struct, Text, Type, TypeId, Variant};
 
 /// The types of a schema, each added once.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(in crate::schema) struct Catalog {
+    /// Away while it is being described.
+    graph: Option<Graph>,
     pub(in crate::schema) types: Vec<Type>,
     roots: FxHashMap<any::TypeId, TypeId>,
     by_visitor: FxHashMap<(any::TypeId, Kind), TypeId>,
@@ -24,8 +26,10 @@ impl Catalog {
         if let Some(id) = self.roots.get(&root.id) {
             return *id;
         }
-        let graph = Graph::explore(root, true);
-        let id = self.describe(&graph, (!graph.nodes.is_empty()).then_some(0), "");
+        let mut graph = self.graph.take().unwrap_or_else(|| Graph::new(true));
+        graph.explore(root);
+        let id = self.describe(&graph, graph.reached.first().copied(), "");
+        self.graph = Some(graph);
         self.roots.insert(root.id, id);
         id
     }

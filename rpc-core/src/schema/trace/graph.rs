@@ -1,25 +1,28 @@
 //! Exploring a type: one run of its `Deserialize` for each part of each type in it.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::player::{Findings, Player, Request, Stop};
 use super::recorder::Recording;
 use super::sample::{Kind, Sample};
 use super::{Root, quiet};
 
-/// A root type, at index 0, and the types in it. It is empty if the root reads nothing.
+/// The types in any number of roots, each explored once. Runs go through the latest root.
 pub(super) struct Graph {
     root: Root,
     pub(super) human_readable: bool,
     pub(super) nodes: Vec<Node>,
     known: FxHashMap<Request, usize>,
+    /// The nodes of the latest root, outermost first. Empty if it reads nothing.
+    pub(super) reached: Vec<usize>,
 }
 
 pub(super) struct Node {
     pub(super) request: Request,
     /// What it asked for, or `Any` where that turned out to be a front.
     pub(super) kind: Kind,
-    /// Where it was first met.
+    /// Its place on the shortest way from the latest root.
     pub(super) parent: Option<Place>,
     pub(super) parts: Vec<Part>,
     /// Values that it takes: the plainest, and if there is one another.
@@ -44,23 +47,51 @@ pub(super) struct Place {
 }
 
 impl Graph {
-    pub(super) fn explore(root: Root, human_readable: bool) -> Self {
-        let mut graph = Self { root, human_readable, nodes: vec![], known: FxHashMap::default() };
-        if let Some(request) = graph.run(&Sample::Hole).0.request.get() {
-            graph.node_for(request, None);
-        }
+    pub(super) fn new(human_readable: bool) -> Self {
+        let (nodes, known, reached) = Default::default();
+        Self { root: Root::of::<()>(), human_readable, nodes, known, reached }
+    }
+
+    pub(super) fn explore(&mut self, root: Root) {
+        self.root = root;
+        let first_new = self.nodes.len();
+        let top = self.run(&Sample::Hole).0.request.get().map(|asked| self.node_for(asked, None));
         // A new sample can open the way to the next item of a tuple, and so to new types.
         loop {
-            let mut node = 0;
-            while node < graph.nodes.len() {
-                graph.find_parts(node);
+            let mut node = first_new;
+            while node < self.nodes.len() {
+                self.find_parts(node);
                 node += 1;
             }
-            let nodes = (0..graph.nodes.len()).rev();
-            if nodes.filter(|node| graph.find_samples(*node)).count() == 0 {
-                return graph;
+            let nodes = (first_new..self.nodes.len()).rev();
+            if nodes.filter(|node| self.find_samples(*node)).count() == 0 {
+                return self.hang_from(top);
             }
         }
+    }
+
+    /// Gives the nodes that an earlier root found their way from this one.
+    fn hang_from(&mut self, top: Option<usize>) {
+        let mut parents: IndexMap<_, _, FxBuildHasher> =
+            top.map(|top| (top, None)).into_iter().collect();
+        let mut next = 0;
+        while let Some((&node, &parent)) = parents.get_index(next) {
+            self.nodes[node].parent = parent;
+            for (part, inner) in self.nodes[node].parts.iter().enumerate() {
+                if let Some(inner) = inner.node {
+                    parents.entry(inner).or_insert(Some(Place { node, part }));
+                }
+            }
+            next += 1;
+        }
+        self.reached = parents.into_keys().collect();
+    }
+
+    /// Every part of every type in the latest root.
+    pub(super) fn places(&self) -> impl Iterator<Item = Place> {
+        let parts =
+            |&node: &usize| (0..self.nodes[node].parts.len()).map(move |part| Place { node, part });
+        self.reached.iter().flat_map(parts)
     }
 
     /// Feeds `sample` to the root. If it is a whole valid value, it is also written again.

@@ -7,6 +7,7 @@
 //! the `recorder`. A user's type is compiled only for the player and the recorder.
 
 mod access;
+mod blame;
 mod describe;
 mod graph;
 mod names;
@@ -22,7 +23,7 @@ use std::marker::PhantomData;
 
 pub(super) use describe::Catalog;
 use player::{Player, Stop};
-pub(super) use proof::prove;
+pub(super) use proof::Prover;
 use recorder::{Recorder, Recording};
 use serde::de::DeserializeOwned;
 use serde::{Deserializer, Serialize};

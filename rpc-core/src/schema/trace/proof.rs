@@ -9,49 +9,84 @@ use super::sample::{Kind, Sample};
 use crate::schema::Integer;
 use crate::schema::layout::{Layout, Shape};
 
-/// The layout of `root` in a binary format, or why such a format might misread it.
-pub(in crate::schema) fn prove(root: Root) -> Result<Layout, String> {
-    let graph = Graph::explore(root, false);
-    let mut proof = Proof { graph: &graph, seen: FxHashMap::default() };
-    proof.check_trace()?;
-    for sample in &graph.nodes[0].samples {
-        proof.round_trip(sample, 0)?;
+/// Proves the roots of a service, each part of a type once.
+pub(in crate::schema) struct Prover {
+    graph: Graph,
+    /// The parts of the roots that have been proved.
+    proved: Names,
+}
+
+/// Parts that were written as they are read, with the name that each was given.
+type Names = FxHashMap<Place, &'static str>;
+
+impl Default for Prover {
+    fn default() -> Self {
+        Self { graph: Graph::new(false), proved: Names::default() }
     }
-    for place in graph.places() {
-        let part = &graph.nodes[place.node].parts[place.part];
-        for sample in graph.samples_of(part).iter().chain(&graph.zero_of(part)) {
-            let whole = graph.whole_with(place, sample.clone());
-            whole.map_or(Ok(()), |whole| proof.round_trip(&whole, place.node))?;
+}
+
+impl Prover {
+    /// The layout of `root` in a binary format, or why such a format might misread it.
+    pub(in crate::schema) fn prove(&mut self, root: Root) -> Result<Layout, String> {
+        self.graph.explore(root);
+        let graph = &self.graph;
+        let mut proof = Proof { graph, top: graph.complete_top()?, seen: Names::default() };
+        let unproved: Vec<_> = graph.places().filter(|at| !self.proved.contains_key(at)).collect();
+        proof.test(&unproved)?;
+        self.proved.extend(proof.seen);
+        Ok(self.layout())
+    }
+
+    fn layout(&self) -> Layout {
+        let Graph { nodes, reached, .. } = &self.graph;
+        let index: FxHashMap<_, _> = reached.iter().copied().zip(0..).collect();
+        let inner = |place: Place| nodes[place.node].parts[place.part].node.expect("it was seen");
+        let shape = |mut node: usize| {
+            // It has a value, so its newtypes come to an end.
+            while let Kind::Newtype(_) = nodes[node].kind {
+                node = inner(Place { node, part: 0 });
+            }
+            let parts = (0..nodes[node].parts.len()).map(|part| Place { node, part });
+            let is_named = matches!(nodes[node].kind, Kind::Struct(..) | Kind::Enum(..));
+            let part =
+                |place| (is_named.then(|| self.proved[&place].to_owned()), index[&inner(place)]);
+            Shape { kind: word(nodes[node].kind), parts: parts.map(part).collect() }
+        };
+        let mut shapes: Vec<_> = reached.iter().copied().map(shape).collect();
+        // Bytes are a list of `u8`, bit for bit.
+        let byte = shapes.len();
+        for bytes in shapes.iter_mut().filter(|shape| shape.kind == word(Kind::Bytes)) {
+            *bytes = Shape { kind: word(Kind::List), parts: vec![(None, byte)] };
         }
+        shapes.push(Shape { kind: word(Kind::Integer(Integer::U8)), parts: Vec::new() });
+        Layout(shapes)
     }
-    if let Some(place) = graph.places().find(|place| !proof.seen.contains_key(place)) {
-        let node = graph.nodes[place.node].parts[place.part].node.unwrap_or(place.node);
-        return Err(graph.blame_at(node, Some(place), "is written for none of the test values"));
-    }
-    Ok(proof.layout())
 }
 
 struct Proof<'a> {
     graph: &'a Graph,
-    /// The parts that were written as they are read, with the name that each was given.
-    seen: FxHashMap<Place, &'static str>,
+    top: usize,
+    seen: Names,
 }
 
 impl Proof<'_> {
-    fn check_trace(&self) -> Result<(), String> {
-        let nodes = &self.graph.nodes;
-        if nodes.is_empty() {
-            return Err("a type reads nothing".into());
+    fn test(&mut self, places: &[Place]) -> Result<(), String> {
+        let graph = self.graph;
+        for sample in &graph.nodes[self.top].samples {
+            self.round_trip(sample, self.top)?;
         }
-        let is_open = |node: &Node| matches!(node.kind, Kind::Any | Kind::Identifier);
-        if let Some(node) = nodes.iter().position(is_open) {
-            return Err(self.graph.blame(node, "needs a format that describes its values"));
+        for &place in places {
+            let part = &graph.nodes[place.node].parts[place.part];
+            for sample in graph.samples_of(part).iter().chain(&graph.zero_of(part)) {
+                let whole = graph.whole_with(place, sample.clone());
+                whole.map_or(Ok(()), |whole| self.round_trip(&whole, place.node))?;
+            }
         }
-        // The last is the innermost, and so the cause.
-        match nodes.iter().rposition(|node| node.samples.is_empty()) {
-            Some(node) => Err(self.graph.blame(node, "takes none of the test values")),
-            None => Ok(()),
-        }
+        let Some(&place) = places.iter().find(|place| !self.seen.contains_key(place)) else {
+            return Ok(());
+        };
+        let node = graph.nodes[place.node].parts[place.part].node.unwrap_or(place.node);
+        Err(graph.blame_at(node, Some(place), "is written for none of the test values"))
     }
 
     /// Reads `sample` and writes it; what was written must read and write as itself.
@@ -68,7 +103,7 @@ impl Proof<'_> {
     fn echo(&mut self, sample: &Sample, tested: usize) -> Result<Option<Sample>, String> {
         let Some(recording) = self.graph.run(sample).1 else { return Ok(None) };
         let unwritable = |why| self.graph.blame(tested, &format!("cannot be written: {why}"));
-        self.compare(0, None, &recording.map_err(unwritable)?).map(Some)
+        self.compare(self.top, None, &recording.map_err(unwritable)?).map(Some)
     }
 
     /// Checks that `node` would read `written` as it was meant, and gives it as a sample.
@@ -133,29 +168,6 @@ impl Proof<'_> {
         self.seen.insert(place, name);
         self.compare(node, Some(place), written)
     }
-
-    fn layout(&self) -> Layout {
-        let nodes = &self.graph.nodes;
-        let inner = |place: Place| nodes[place.node].parts[place.part].node.expect("it was seen");
-        let shape = |mut node: usize| {
-            // It has a value, so its newtypes come to an end.
-            while let Kind::Newtype(_) = nodes[node].kind {
-                node = inner(Place { node, part: 0 });
-            }
-            let parts = (0..nodes[node].parts.len()).map(|part| Place { node, part });
-            let is_named = matches!(nodes[node].kind, Kind::Struct(..) | Kind::Enum(..));
-            let part = |place| (is_named.then(|| self.seen[&place].to_owned()), inner(place));
-            Shape { kind: word(nodes[node].kind), parts: parts.map(part).collect() }
-        };
-        let mut shapes: Vec<_> = (0..nodes.len()).map(shape).collect();
-        // Bytes are a list of `u8`, bit for bit.
-        let byte = shapes.len();
-        for bytes in shapes.iter_mut().filter(|shape| shape.kind == word(Kind::Bytes)) {
-            *bytes = Shape { kind: word(Kind::List), parts: vec![(None, byte)] };
-        }
-        shapes.push(Shape { kind: word(Kind::Integer(Integer::U8)), parts: Vec::new() });
-        Layout(shapes)
-    }
 }
 
 /// What the canonical form calls a kind.
@@ -176,46 +188,5 @@ fn word(kind: Kind) -> &'static str {
         Kind::Struct(..) => "struct",
         Kind::Enum(..) => "enum",
         Kind::Newtype(_) | Kind::Identifier | Kind::Any => unreachable!("no layout has one"),
-    }
-}
-
-impl Graph {
-    fn places(&self) -> impl Iterator<Item = Place> {
-        let of = |(node, Node { parts, .. }): (usize, &Node)| {
-            (0..parts.len()).map(move |part| Place { node, part })
-        };
-        self.nodes.iter().enumerate().flat_map(of)
-    }
-
-    fn blame(&self, node: usize, fault: &str) -> String {
-        self.blame_at(node, self.nodes[node].parent, fault)
-    }
-
-    /// `` `Decimal` in `Order.price` `` and what is wrong with it.
-    fn blame_at(&self, node: usize, at: Option<Place>, fault: &str) -> String {
-        let name = self.rust_name(node);
-        let mut around = std::iter::successors(at, |place| self.nodes[place.node].parent);
-        let named = around.find_map(|Place { node, part }| {
-            Some((self.rust_name(node), self.nodes[node].parts[part].names.first()?))
-        });
-        match named {
-            Some((owner, part)) => format!("`{name}` in `{owner}.{part}` {fault}"),
-            None => format!("`{name}` {fault}"),
-        }
-    }
-
-    /// The type's name without module paths.
-    fn rust_name(&self, node: usize) -> String {
-        let request = &self.nodes[node].request;
-        if let Kind::Struct(name, _) | Kind::Enum(name, _) = request.kind
-            && !name.is_empty()
-        {
-            return name.into();
-        }
-        // Under `#[serde(with)]` the seed makes a wrapper that the derive wrote.
-        let maker =
-            if request.seed.makes.contains("::__") { request.visitor } else { request.seed };
-        let words = maker.makes.split_inclusive(['<', '(', '[', ' ']);
-        words.filter_map(|word| word.rsplit("::").next()).collect()
     }
 }
