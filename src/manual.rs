@@ -2,3 +2,9 @@
 
 #[doc = include_str!("../docs/frames.md")]
 struct Frames;
+
+#[doc = include_str!("../docs/evolution.md")]
+struct Evolution;
+
+#[doc = include_str!("../docs/types.md")]
+struct Types;
