@@ -28,6 +28,8 @@ pub use farcall_transports::frames::KeepAlive;
 pub use farcall_transports::http;
 #[cfg(feature = "tls")]
 pub use farcall_transports::tls;
+#[cfg(feature = "soap")]
+pub use farcall_wsdl as wsdl;
 pub use server::{Listening, Protocols, Server, termination};
 
 /// A client without a trait, which calls methods by name.

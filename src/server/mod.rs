@@ -37,7 +37,10 @@ pub struct Server {
 
 impl Default for Server {
     fn default() -> Self {
-        Self { router: Router::builder(), settings: Settings::default() }
+        let router = Router::builder();
+        #[cfg(feature = "soap")]
+        let router = router.envelope(&crate::wsdl::Publisher);
+        Self { router, settings: Settings::default() }
     }
 }
 

@@ -50,6 +50,11 @@ impl Router {
         &self.0.limits
     }
 
+    /// Whether any service answers in the codec of this name.
+    pub fn has_codec(&self, name: &str) -> bool {
+        self.0.envelopes.iter().any(|envelope| envelope.name() == name)
+    }
+
     /// For transports: hands `request` to the envelope that recognises it.
     pub fn serve(&self, request: Request) -> Answer {
         let serve = || match self.0.envelopes.iter().find(|codec| codec.recognises(&request, self))

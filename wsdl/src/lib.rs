@@ -1,0 +1,10 @@
+//! WSDL 1.1 for Farcall services.
+//!
+//! [`write()`] gives the document of a service, and [`Publisher`] serves it at `GET /Shop?wsdl`.
+
+mod address;
+mod publisher;
+mod write;
+
+pub use publisher::Publisher;
+pub use write::write;
