@@ -176,10 +176,12 @@ impl ser::SerializeMap for Compound<'_> {
     type Error = Error;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<()> {
-        if self.layout == Layout::Params {
+        let name = key_to_text(key).map_err(Error::new)?;
+        let is_next = || self.writer.guide.field_at(self.index).is_some_and(|it| it.name == name);
+        if self.layout == Layout::Params && !is_next() {
             return Err(Error::new("XML-RPC takes a method's arguments by position"));
         }
-        self.begin_member(&key_to_text(key).map_err(Error::new)?)
+        self.begin_member(&name)
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod by_name;
 mod call;
+mod dynamic;
 mod exchange;
 mod received;
 mod transport;

@@ -11,6 +11,7 @@ use super::Client;
 use crate::codec::{Codec, Part, media_type};
 use crate::payload::Data;
 use crate::schema::Method;
+use crate::value::{Value, described};
 use crate::{Code, Error, Outcome, Response, Side, Stream};
 
 /// A reply on its way into its type.
@@ -93,7 +94,15 @@ impl<'a, C: Codec> Received<'a, C> {
         }))
     }
 
-    fn method(&self) -> &Method {
+    pub(super) fn dynamic(self, part: Part) -> Result<Value, Error> {
+        let (schema, method) = (self.client.schema(), self.method());
+        let ty = method.error.filter(|_| part == Part::Error).unwrap_or(method.result);
+        let mut value = self.value(part)?;
+        described::restore(schema, ty, &mut value);
+        Ok(value)
+    }
+
+    pub(super) fn method(&self) -> &Method {
         &self.client.0.schema.methods[self.index]
     }
 }

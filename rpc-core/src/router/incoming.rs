@@ -15,8 +15,12 @@ use crate::codec::{Codec, Message, Part};
 use crate::params::{Names, ReadParams, Reader};
 use crate::payload::{Data, Failure, Output};
 use crate::progress::Extras;
+use crate::schema::Method;
+use crate::value::Value;
+use crate::value::described::{self, Described};
 use crate::{
-    Code, Context, Error, Outcome, Record, Request, Response, Route, Slot, Stream, Verdict,
+    CallError, Code, Context, Error, Outcome, Record, Request, Response, Route, Slot, Stream,
+    Verdict,
 };
 
 /// A call that has reached its handler. The code of the service macro takes it apart.
@@ -58,13 +62,48 @@ impl<C: Codec> Incoming<C> {
     /// Makes the reply from what the handler returned.
     #[inline]
     pub fn reply<T: Output, E: Failure>(self, returned: Result<T, E>) -> Result<Response, Error> {
-        let Request { route, context, slot, .. } = self.request;
-        let extras = context.progress.as_ref().map(|progress| progress.end()).unwrap_or_default();
-        let replier =
-            Replier { route, codec: self.codec, extras, deadline: context.deadline(), slot };
+        let replier = self.replier();
         match returned {
             Ok(output) => output.send(replier),
             Err(failure) => failure.send(replier),
+        }
+    }
+
+    #[inline]
+    fn replier(self) -> Replier<C> {
+        let Request { route, context, slot, .. } = self.request;
+        let extras = context.progress.as_ref().map(|progress| progress.end()).unwrap_or_default();
+        Replier { route, codec: self.codec, extras, deadline: context.deadline(), slot }
+    }
+
+    /// Runs the call with dynamic values.
+    pub(super) async fn run_dynamic<F: Future<Output = Result<Value, CallError<Value>>>>(
+        mut self,
+        handle: &impl Fn(&Method, Value) -> F,
+    ) -> Result<Response, Error> {
+        let route = Arc::clone(&self.request.route);
+        let (schema, index) = route.method.as_ref().expect("a route with a handler has a method");
+        let method = &schema.methods[*index];
+        if method.is_streaming() {
+            return Err(Error::not_run(Code::Unimplemented, "a dynamic service has no streams"));
+        }
+        let Request { context, body, .. } = &mut self.request;
+        let params = message(&route, Part::Params, context.extensions());
+        let arguments = params.decode(self.codec, PhantomData, &std::mem::take(body))?;
+        let mut arguments = described::by_name(schema.params(method), arguments)
+            .map_err(|why| Error::not_run(Code::InvalidArgument, why))?;
+        described::restore(schema, method.params, &mut arguments);
+        claim(context)?;
+        let returned = handle(method, arguments).await;
+        let replier = self.replier();
+        match (returned, method.error) {
+            (Ok(value), _) => {
+                replier.value(Part::Result, &Described::new(schema, method.result, &value))
+            }
+            (Err(CallError::Service(own)), Some(ty)) => {
+                replier.value(Part::Error, &Described::new(schema, ty, &own))
+            }
+            (Err(error), _) => Err(replier.error(error.into())),
         }
     }
 }

@@ -6,8 +6,9 @@ use std::sync::atomic::AtomicUsize;
 
 use super::Incoming;
 use crate::codec::{Codec, Envelope};
-use crate::schema::Schema;
-use crate::{BoxFuture, Code, Error, Limits, Request, Response};
+use crate::schema::{Method, Schema};
+use crate::value::Value;
+use crate::{BoxFuture, CallError, Code, Error, Limits, Request, Response};
 
 type Start = dyn Fn(Request) -> BoxFuture + Send + Sync;
 
@@ -48,6 +49,33 @@ impl Mount {
     /// A service that answers in no codec yet.
     pub fn new(schema: Arc<Schema>) -> Self {
         Self { handlers: schema.methods.iter().map(|_| Vec::new()).collect(), schema }
+    }
+
+    /// A service in `codecs`, such as `Builtin::ALL`, that answers each call with `handle`.
+    ///
+    /// The arguments come as a struct. What is returned is checked against the schema, as the
+    /// arguments of [`call_dynamic`](crate::client::Client::call_dynamic) are. Codecs without field
+    /// names are left out.
+    pub fn dynamic<C: Codec, F>(
+        schema: Arc<Schema>,
+        codecs: &[C],
+        handle: impl Fn(&Method, Value) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Value, CallError<Value>>> + Send + 'static,
+    {
+        let (mut mount, handle) = (Self::new(schema), Arc::new(handle));
+        for handlers in &mut mount.handlers {
+            for &codec in codecs.iter().filter(|codec| codec.envelope().abilities().names) {
+                let handle = Arc::clone(&handle);
+                let start = move |request| -> BoxFuture {
+                    let (call, handle) = (Incoming::new(request, codec), Arc::clone(&handle));
+                    Box::pin(async move { call.run_dynamic(&*handle).await })
+                };
+                handlers.push((codec.envelope(), Handler::new(Box::new(start))));
+            }
+        }
+        mount
     }
 
     /// The service's description.

@@ -41,15 +41,19 @@ impl Schema {
 
     /// The type's name: `Option<Order>`.
     pub fn spell(&self, ty: TypeId) -> String {
+        self.spell_type(&self[ty])
+    }
+
+    pub(crate) fn spell_type(&self, ty: &Type) -> String {
         // A transparent struct can hold a list of itself, which leaves no name to stop at.
         const MOST_LEVELS: usize = 6;
         self.spell_within(ty, MOST_LEVELS)
     }
 
-    fn spell_within(&self, ty: TypeId, levels: usize) -> String {
+    fn spell_within(&self, ty: &Type, levels: usize) -> String {
         let Some(levels) = levels.checked_sub(1) else { return "..".into() };
-        let inner = |ty: &TypeId| self.spell_within(*ty, levels);
-        match &self[ty] {
+        let inner = |ty: &TypeId| self.spell_within(&self[*ty], levels);
+        match ty {
             Type::Unit => "()".into(),
             Type::Bool => "bool".into(),
             Type::Integer(integer) => integer.name().into(),

@@ -1,5 +1,6 @@
 //! A value whose shape is known only at run time.
 
+pub(crate) mod described;
 mod serde_impls;
 
 use std::ops::Index;
