@@ -4,6 +4,8 @@
 
 mod address;
 mod publisher;
+#[cfg(feature = "read")]
+pub mod read;
 mod write;
 
 pub use publisher::Publisher;
