@@ -182,12 +182,25 @@ shape!(scalars -> Scalars {
     skipped: Option<u8> = option::weighted(0.8, any::<u8>()),
 });
 
+// A codec that leaves out an empty list or a `None` would have these defaults read in its place.
+fn one_item() -> Vec<u16> {
+    vec![1]
+}
+
+fn some() -> Option<u16> {
+    Some(1)
+}
+
 shape!(lists -> Lists {
     texts: Vec<String> = vec(text(), FEW),
     nested: Vec<Vec<Vec<i32>>> = vec(vec(vec(any::<i32>(), FEW), FEW), FEW),
     holes: Vec<Option<String>> = vec(option::of(text()), FEW),
     optional: Option<Vec<u32>> = option::of(vec(any::<u32>(), FEW)),
     optionals: Vec<Option<Vec<bool>>> = vec(option::of(vec(any::<bool>(), FEW)), FEW),
+    #[serde(default = "one_item")]
+    with_default: Vec<u16> = vec(any::<u16>(), FEW),
+    #[serde(default = "some")]
+    some_by_default: Option<u16> = any::<Option<u16>>(),
     units: Vec<()> = vec(Just(()), FEW),
     points: VecDeque<Point> = vec(point(), FEW).prop_map(VecDeque::from),
     set: BTreeSet<i64> = btree_set(any::<i64>(), FEW),
