@@ -1,0 +1,8 @@
+//! Small WSDLs, one for each construct, and the schemas that they give.
+
+mod bindings;
+mod complex_types;
+mod documents;
+mod limits;
+mod simple_types;
+mod support;
