@@ -8,3 +8,9 @@ struct Evolution;
 
 #[doc = include_str!("../docs/types.md")]
 struct Types;
+
+#[doc = include_str!("../docs/http.md")]
+struct Http;
+
+#[doc = include_str!("../docs/tls.md")]
+struct Tls;

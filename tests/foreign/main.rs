@@ -5,6 +5,7 @@
 //! peer fails its tests.
 
 mod applications;
+mod http;
 mod interop;
 mod rpc_messages;
 mod rpc_peers;
