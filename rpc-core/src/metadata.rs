@@ -72,11 +72,6 @@ impl Metadata {
         entries.map(|(name, value)| (name.as_str(), value.as_bytes()))
     }
 
-    /// For transports: the entries as HTTP headers, if there have been any.
-    pub fn headers(&self) -> Option<&HeaderMap> {
-        self.0.as_deref()
-    }
-
     fn headers_mut(&mut self) -> &mut HeaderMap {
         self.0.get_or_insert_default()
     }

@@ -20,7 +20,9 @@ async fn a_request_has_a_length_and_title_case_names() {
     assert_eq!(request.first_line(), "POST /api%20v2/Lab/add?key=a%2Fb HTTP/1.1");
     assert_eq!(request.text(), r#"{"a":2,"b":3}"#);
     assert_eq!(request.header("Host"), Some(&*script.address().to_string()));
-    assert_eq!(request.header("X-Api-Key"), Some("7"));
+    for line in ["X-Api-Key: 7", "Content-Length: 13", "Content-Type: application/json"] {
+        assert!(request.head.contains(line), "{}", request.head);
+    }
     let left: u32 = request.header("Farcall-Timeout").unwrap().parse().unwrap();
     assert!((1..=600_000).contains(&left));
 }

@@ -23,9 +23,9 @@ impl Message {
         self.head.split(' ').nth(1).unwrap().parse().unwrap()
     }
 
-    /// The value of the header that is spelled exactly `name`.
     pub(crate) fn header(&self, name: &str) -> Option<&str> {
-        self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+        let mut headers = self.head.lines().filter_map(|line| line.split_once(": "));
+        headers.find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value)
     }
 
     pub(crate) fn text(&self) -> &str {

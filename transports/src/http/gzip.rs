@@ -7,16 +7,13 @@ use farcall_core::Error;
 use flate2::Compression;
 use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
-use http::header::{ACCEPT_ENCODING, CONTENT_ENCODING};
-use http::{HeaderMap, HeaderValue};
-
-use super::headers;
+use http::HeaderValue;
 
 pub(super) const GZIP: HeaderValue = HeaderValue::from_static("gzip");
 
-/// Whether a request with these headers asks for gzip.
-pub(super) fn is_accepted(headers: &HeaderMap) -> bool {
-    headers::list(headers, ACCEPT_ENCODING).any(|element| {
+/// Whether an `Accept-Encoding` asks for gzip.
+pub(super) fn is_accepted(codings: &HeaderValue) -> bool {
+    codings.to_str().unwrap_or_default().split(',').any(|element| {
         let (coding, weight) = element.split_once(';').unwrap_or((element, ""));
         let refused = weight.split_once('=').is_some_and(|(_, q)| q.trim().parse() == Ok(0.0));
         is_gzip(coding.trim()) && !refused
@@ -32,10 +29,10 @@ pub(super) fn compress(body: &[u8]) -> Bytes {
     encoder.write_all(body).and_then(|()| encoder.finish()).expect("a Vec takes any write").into()
 }
 
-/// Undoes the coding that `headers` name. It stops as soon as `check_size` refuses the result, and
+/// Undoes a `Content-Encoding`. It stops as soon as `check_size` refuses the result, and
 /// `invalid` makes the error for a body that cannot be read.
 pub(super) fn decode(
-    headers: &HeaderMap,
+    coding: Option<&HeaderValue>,
     body: Bytes,
     check_size: impl Fn(usize) -> Result<(), Error>,
     invalid: impl Fn(String) -> Error,
@@ -43,7 +40,7 @@ pub(super) fn decode(
     const STEP: u64 = 64 << 10;
     // Old servers put a charset or "none" here, so only real codings count.
     const UNSPOKEN: [&str; 4] = ["br", "compress", "deflate", "zstd"];
-    let coding = headers::text(headers, CONTENT_ENCODING).filter(|_| !body.is_empty());
+    let coding = coding.and_then(|coding| coding.to_str().ok()).filter(|_| !body.is_empty());
     let Some(coding) = coding else { return Ok(body) };
     if UNSPOKEN.iter().any(|unspoken| coding.eq_ignore_ascii_case(unspoken)) {
         return Err(invalid(format!("the body is in {coding}, and only gzip is read")));

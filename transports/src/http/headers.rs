@@ -3,14 +3,14 @@
 use farcall_core::{Metadata, Verdict};
 use http::{HeaderMap, HeaderName, HeaderValue, header};
 
-pub(super) const SOAP_ACTION: HeaderName = HeaderName::from_static("soapaction");
+pub(super) const SOAP_ACTION: &str = "soapaction";
 pub(super) const KEEP_ALIVE: HeaderName = HeaderName::from_static("keep-alive");
 /// The time left, in milliseconds.
-pub(super) const TIMEOUT: HeaderName = HeaderName::from_static("farcall-timeout");
+pub(super) const TIMEOUT: &str = "farcall-timeout";
 /// The caller's fingerprint of the method, in hexadecimal.
-pub(super) const FINGERPRINT: HeaderName = HeaderName::from_static("farcall-fingerprint");
+pub(super) const FINGERPRINT: &str = "farcall-fingerprint";
 /// The content type of the records in a request whose own is [`RECORDS`].
-pub(super) const RECORD_TYPE: HeaderName = HeaderName::from_static("farcall-record-type");
+pub(super) const RECORD_TYPE: &str = "farcall-record-type";
 const CODE: HeaderName = HeaderName::from_static("farcall-code");
 const OUTCOME: HeaderName = HeaderName::from_static("farcall-outcome");
 
@@ -34,6 +34,9 @@ pub(super) fn list(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item 
 
 /// The headers for `metadata`, without any that would change how the message is framed or read.
 pub(super) fn from_metadata(metadata: Metadata) -> HeaderMap {
+    if metadata.is_empty() {
+        return HeaderMap::new();
+    }
     let mut headers = HeaderMap::from(metadata);
     let reserved: Vec<_> = headers.keys().filter(|name| is_reserved(name)).cloned().collect();
     for name in reserved {
@@ -58,7 +61,7 @@ fn is_reserved(name: &HeaderName) -> bool {
         header::UPGRADE,
         HeaderName::from_static("proxy-connection"),
         KEEP_ALIVE,
-        SOAP_ACTION,
+        HeaderName::from_static(SOAP_ACTION),
     ];
     RESERVED.contains(name) || name.as_str().starts_with("farcall-")
 }

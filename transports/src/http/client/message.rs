@@ -5,16 +5,18 @@ use std::task::{Poll, ready};
 
 use bytes::Bytes;
 use farcall_core::{Code, Context, Error, Limits, Outcome, Record, Response, Route, Stream};
-use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, USER_AGENT};
+use http::header::{
+    ACCEPT, ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, USER_AGENT,
+};
 use http::response::Parts;
-use http::{HeaderMap, HeaderValue};
+use http::{HeaderMap, HeaderName, HeaderValue};
 
 use super::invalid;
 use crate::http::body::Joined;
 use crate::http::{failure, gzip, headers};
 use crate::records;
 
-const AGENT: &str = concat!("farcall/", env!("CARGO_PKG_VERSION"));
+const AGENT: HeaderValue = HeaderValue::from_static(concat!("farcall/", env!("CARGO_PKG_VERSION")));
 
 /// The headers of a call whose body is `length` bytes or, with `None`, a stream.
 pub(super) fn head(
@@ -34,24 +36,30 @@ pub(super) fn head(
         head.insert(CONTENT_LENGTH, length.into());
     } else {
         head.insert(CONTENT_TYPE, HeaderValue::from_static(headers::RECORDS));
-        head.insert(headers::RECORD_TYPE, content_type);
+        head.insert(const { HeaderName::from_static(headers::RECORD_TYPE) }, content_type);
     }
-    head.entry(USER_AGENT).or_insert(HeaderValue::from_static(AGENT));
+    head.entry(USER_AGENT).or_insert(AGENT);
     if route.method().is_some_and(|method| method.stream_result) {
         head.insert(ACCEPT, HeaderValue::from_static(headers::RECORDS));
     } else {
         head.insert(ACCEPT_ENCODING, gzip::GZIP);
     }
     if let Some(action) = &route.action {
-        head.insert(headers::SOAP_ACTION, text("the action", &format!("\"{action}\""))?);
+        head.insert(
+            const { HeaderName::from_static(headers::SOAP_ACTION) },
+            text("the action", &format!("\"{action}\""))?,
+        );
     }
     if let Some(fingerprint) = route.fingerprint {
-        head.insert(headers::FINGERPRINT, format!("{fingerprint:x}").try_into()?);
+        head.insert(
+            const { HeaderName::from_static(headers::FINGERPRINT) },
+            format!("{fingerprint:x}").try_into()?,
+        );
     }
     if let Some(left) = context.time_left() {
         // Rounded up, so that the server never gives up before the caller.
         let millis = u64::try_from(left.as_micros().div_ceil(1000)).unwrap_or(u64::MAX);
-        head.insert(headers::TIMEOUT, millis.into());
+        head.insert(const { HeaderName::from_static(headers::TIMEOUT) }, millis.into());
     }
     Ok(head)
 }
@@ -98,12 +106,12 @@ pub(super) async fn read_whole(
     limits: &Limits,
 ) -> Result<Bytes, Error> {
     // A page from a proxy says nothing of the handler.
-    let outcome = match headers::read_verdict(&head.headers) {
+    let outcome = || match headers::read_verdict(&head.headers) {
         Some(verdict) => verdict.outcome,
         None if head.status.is_success() => Outcome::Ran,
         None => Outcome::Unknown,
     };
-    let check = |bytes| limits.check_reply(bytes).map_err(|error| error.with_outcome(outcome));
+    let check = |bytes| limits.check_reply(bytes).map_err(|error| error.with_outcome(outcome()));
     let announced = headers::text(&head.headers, CONTENT_LENGTH).and_then(|text| text.parse().ok());
     check(announced.unwrap_or(0))?;
     let mut joined = Joined::default();
@@ -111,8 +119,8 @@ pub(super) async fn read_whole(
         check(joined.len() + chunk.len())?;
         joined.push(chunk);
     }
-    let unreadable = |message| Error::new(Code::InvalidReply, message).with_outcome(outcome);
-    gzip::decode(&head.headers, joined.into_bytes(), check, unreadable)
+    let unreadable = |message| Error::new(Code::InvalidReply, message).with_outcome(outcome());
+    gzip::decode(head.headers.get(CONTENT_ENCODING), joined.into_bytes(), check, unreadable)
 }
 
 /// The reply with this body, unless it is a failure of Farcall's own.

@@ -95,12 +95,6 @@ impl Client {
         }))
     }
 
-    /// Where the URL's host is, unless a proxy or a replacement service is the one to find it.
-    pub fn place(&self) -> Option<&Place> {
-        let Dialer { place, proxy, options, .. } = &self.0.pool.dialer;
-        (proxy.is_none() && options.replacement.is_none()).then_some(place)
-    }
-
     /// Makes a call, through a shared reference.
     pub fn send(&self, request: Request) -> BoxFuture {
         let shared = Arc::clone(&self.0);

@@ -3,17 +3,19 @@
 use std::convert::Infallible;
 use std::future::poll_fn;
 use std::pin::pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
-use farcall_core::{Limits, Peer, Route, Slot, Slots};
+use farcall_core::{Limits, Peer, Slot, Slots};
 use http::Version;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
 
 use super::Handler;
+use super::head::LastRoute;
+use super::seldom::Seldom;
 use super::watchdog::{Activity, IDLE_TIMEOUT, Watchdog, Watched};
 use crate::http::headers::KEEP_ALIVE;
 use crate::http::{CONNECTION_WINDOW, HEAD_BYTES, SEND_BUFFER, STREAM_WINDOW};
@@ -26,7 +28,7 @@ const PING_AFTER: Duration = Duration::from_secs(30);
 #[derive(Default)]
 pub(super) struct Caller {
     pub(super) peer: Option<Arc<Peer>>,
-    pub(super) last_route: Mutex<Option<Arc<Route>>>,
+    pub(super) last_route: LastRoute,
     /// Requests that are being read or answered.
     pub(super) requests: Slots,
     /// Handlers, which can outlive their requests.
@@ -82,14 +84,14 @@ pub async fn serve(
         let (builder, io) = (builder(&limits), Watched::new(io, Arc::clone(&activity)));
         let mut connection = pin!(builder.serve_connection(TokioIo::new(io), service));
         let mut watchdog = Watchdog::new(limits.head_timeout());
-        let mut closing = pin!(Some(closing));
+        let mut closing = Some(Seldom::new(closing));
         poll_fn(|cx| {
             // The connection goes first, so that a request which has arrived is still taken.
             while connection.as_mut().poll(cx).map_err(log).is_pending() {
-                if closing.as_mut().as_pin_mut().is_none_or(|signal| signal.poll(cx).is_pending()) {
+                if closing.as_mut().is_none_or(|signal| signal.poll(cx).is_pending()) {
                     return watchdog.poll_expired(&activity, &caller.requests, cx);
                 }
-                closing.set(None);
+                closing = None;
                 connection.as_mut().graceful_shutdown();
             }
             Poll::Ready(())
@@ -109,7 +111,7 @@ fn builder(limits: &Limits) -> Builder<TokioExecutor> {
     let calls = limits.calls_in_flight();
     let mut builder = Builder::new(TokioExecutor::new());
     // hyper's own head timeout cannot tell an idle connection from a slow head.
-    builder.http1().header_read_timeout(None).title_case_headers(true);
+    builder.http1().header_read_timeout(None);
     builder
         .http2()
         .timer(TokioTimer::new())

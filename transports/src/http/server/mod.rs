@@ -1,17 +1,22 @@
 //! Answering HTTP requests from a router.
 
 mod connection;
+mod head;
 #[cfg(feature = "axum")]
 mod mounted;
 mod reply;
 mod request;
+mod seldom;
 mod watchdog;
+
+use std::sync::Arc;
 
 use bytes::Bytes;
 use connection::Caller;
 pub use connection::serve;
 use farcall_core::router::Router;
-use farcall_core::{Code, Error, Request, Response};
+use farcall_core::{Code, Error, Request, Response, Route};
+use head::{Known, Routed, target};
 use http::header::ALLOW;
 use http::request::Parts;
 use http::{HeaderValue, Method, StatusCode};
@@ -59,8 +64,7 @@ impl Handler {
     where
         B: http_body::Body + Send + Unpin + 'static,
     {
-        let request = request::read(head, body, self.router.limits(), caller).await?;
-        let wanted = Wanted::by(&request);
+        let (request, wanted) = request::read(head, body, self.router.limits(), caller).await?;
         let mut response = self.router.serve(request).await?;
         if response.http_status.is_none() && self.is_only_accepted(&wanted, &response) {
             response.http_status = Some(StatusCode::ACCEPTED.as_u16());
@@ -70,7 +74,7 @@ impl Handler {
 
     /// An empty reply is that of a one-way call, unless it is a bare `()` that takes no bytes.
     fn is_only_accepted(&self, wanted: &Wanted, response: &Response) -> bool {
-        let endpoint = || self.router.find_target(&wanted.route.target).ok();
+        let endpoint = || self.router.find_target(&wanted.route().target).ok();
         response.body.is_empty()
             && response.stream.is_none()
             && response.failure.is_none()
@@ -83,10 +87,10 @@ impl Handler {
         }
         // With its `?`, the target names no method and no service, so nothing can run.
         let Some(query) = head.uri.query() else { return self.refuse(head) };
-        let route = farcall_core::Route::new(format!("{}?{query}", request::target(head)), "");
-        let mut request = Request::new(route.into(), Bytes::new());
+        let routed = Routed::new(Route::new(format!("{}?{query}", target(head)), ""), head);
+        let wanted = Wanted::new(routed.into(), &Known::find(&head.headers), caller);
+        let mut request = Request::new(Arc::clone(wanted.route()), Bytes::new());
         request::describe_caller(&mut request.context, head, caller);
-        let wanted = Wanted::by(&request);
         match self.router.serve(request).await {
             Ok(response) => reply::write(response, &wanted),
             Err(unrecognised) if unrecognised.code() == Code::Incompatible => self.refuse(head),
@@ -96,7 +100,7 @@ impl Handler {
 
     /// The reply to a request that is no call: 405 where a POST would be one, else 404.
     fn refuse(&self, head: &Parts) -> http::Response<Body> {
-        let target = request::target(head);
+        let target = target(head);
         if self.router.scope(&target).is_none() && self.router.find_target(&target).is_err() {
             let message = format!("nothing is served at {}", head.uri.path());
             return reply::error(Error::not_run(Code::UnknownMethod, message));

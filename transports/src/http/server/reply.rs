@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::task::{Poll, ready};
 
 use bytes::Bytes;
-use farcall_core::{Context, Error, Record, Request, Response, Route, Stream};
+use farcall_core::{Error, Peer, Record, Response, Route, Stream};
 use http::header::{CONTENT_ENCODING, CONTENT_TYPE, VARY};
 use http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use serde_json::json;
 
+use super::Caller;
+use super::head::{Known, Routed};
 use crate::http::{Body, failure, gzip, headers};
 
 /// A smaller body fits one packet as it is.
@@ -19,40 +21,26 @@ const ACCEL_BUFFERING: HeaderName = HeaderName::from_static("x-accel-buffering")
 
 /// How a caller wants its reply.
 pub(super) struct Wanted {
-    pub(super) route: Arc<Route>,
+    routed: Arc<Routed>,
     gzip: bool,
     records: bool,
-    /// The request's own value, which most replies repeat.
-    content_type: Option<HeaderValue>,
 }
 
 impl Wanted {
-    pub(super) fn by(request: &Request) -> Self {
-        let headers = request.context.metadata().headers();
-        let has = |test: fn(&HeaderMap) -> bool| headers.is_some_and(test);
-        Self {
-            route: Arc::clone(&request.route),
-            gzip: has(gzip::is_accepted) && !is_on_this_machine(&request.context),
-            records: has(|headers| {
-                headers.get_all(http::header::ACCEPT).iter().any(|found| found == headers::RECORDS)
-            }),
-            content_type: headers
-                .and_then(|headers| headers.get(CONTENT_TYPE))
-                .filter(|found| **found == request.route.content_type)
-                .cloned(),
-        }
+    pub(super) fn new(routed: Arc<Routed>, known: &Known<'_>, caller: &Caller) -> Self {
+        // Between processes, compression costs more time than it saves.
+        let is_near =
+            || !known.is_forwarded && caller.peer.as_deref().is_some_and(is_on_this_machine);
+        Self { routed, gzip: known.accepts_gzip && !is_near(), records: known.accepts_records }
+    }
+
+    pub(super) fn route(&self) -> &Arc<Route> {
+        &self.routed.route
     }
 }
 
-/// Between processes, compression costs more time than it saves.
-fn is_on_this_machine(context: &Context) -> bool {
-    let forwarded = |name| context.metadata().get(name).is_some();
-    let is_loopback = |address: std::net::SocketAddr| address.ip().to_canonical().is_loopback();
-    context
-        .peer()
-        .is_some_and(|peer| peer.user_id.is_some() || peer.address.is_some_and(is_loopback))
-        && !forwarded("x-forwarded-for")
-        && !forwarded("forwarded")
+fn is_on_this_machine(peer: &Peer) -> bool {
+    peer.user_id.is_some() || peer.address.is_some_and(|it| it.ip().to_canonical().is_loopback())
 }
 
 pub(super) fn write(response: Response, wanted: &Wanted) -> http::Response<Body> {
@@ -69,7 +57,7 @@ pub(super) fn write(response: Response, wanted: &Wanted) -> http::Response<Body>
     let content_type = match response.content_type {
         Some(Cow::Borrowed(own)) => Some(HeaderValue::from_static(own)),
         Some(Cow::Owned(own)) => own.try_into().ok(),
-        None => wanted.content_type.clone().or_else(|| wanted.route.content_type.parse().ok()),
+        None => wanted.routed.content_type.clone(),
     };
     let mut body = response.body;
     if wanted.gzip && body.len() >= LEAST_TO_COMPRESS && content_type.as_ref().is_some_and(is_text)
@@ -89,7 +77,7 @@ fn is_text(content_type: &HeaderValue) -> bool {
 }
 
 fn stream(items: Stream<Record>, wanted: &Wanted, headers: &mut HeaderMap) -> Body {
-    let is_json = wanted.route.media_type().eq_ignore_ascii_case("application/json");
+    let is_json = wanted.route().media_type().eq_ignore_ascii_case("application/json");
     let (content_type, body) = if is_json && !wanted.records {
         ("application/jsonl", Body::chunks(json_lines(items)))
     } else {

@@ -1,23 +1,21 @@
 //! From an HTTP request to a call.
 
-use std::borrow::Cow;
 use std::future::poll_fn;
 use std::pin::Pin;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::task::{self, Poll};
-use std::time::Duration;
 
 use bytes::Bytes;
-use farcall_core::{Code, Context, Error, Limits, Outcome, Record, Request, Route, Stream};
-use http::header::{CONTENT_TYPE, EXPECT, HOST};
+use farcall_core::{Code, Context, Error, Limits, Outcome, Record, Request, Stream};
+use http::header::HOST;
 use http::request::Parts;
-use http::{HeaderMap, HeaderName};
-use percent_encoding::percent_decode_str;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::Caller;
+use super::head::Known;
+use super::reply::Wanted;
 use crate::http::body::{Joined, poll_data};
-use crate::http::{gzip, headers};
+use crate::http::gzip;
 use crate::records;
 
 /// A body has stalled if fewer bytes than this come within the head timeout.
@@ -29,37 +27,34 @@ pub(super) async fn read<B>(
     mut body: B,
     limits: &Limits,
     caller: &Caller,
-) -> Result<Request, Error>
+) -> Result<(Request, Wanted), Error>
 where
     B: http_body::Body + Send + Unpin + 'static,
 {
-    let has_records = head.headers.get(CONTENT_TYPE).is_some_and(|found| found == headers::RECORDS);
-    let mut request = Request::new(route(head, has_records, caller)?, Bytes::new());
-    if let Some(millis) = number(&head.headers, headers::TIMEOUT, 10)? {
-        request.context.limit_timeout(Instant::now(), Duration::from_millis(millis));
+    let known = Known::find(&head.headers);
+    let routed = caller.last_route.update(head, &known)?;
+    let mut request = Request::new(Arc::clone(&routed.route), Bytes::new());
+    if let Some(timeout) = known.timeout()? {
+        request.context.limit_timeout(Instant::now(), timeout);
     }
     request.slot = Some(caller.admit(limits).await);
-    if has_records {
+    if known.has_records() {
         let (arguments, items) = Box::pin(read_records(body, *limits)).await?;
         (request.body, request.stream) = (arguments, Some(items));
     } else {
         let coded = match read_whole(&mut body, limits).await {
-            Err(error) if error.code() == Code::TooLarge && !head.headers.contains_key(EXPECT) => {
+            Err(error) if error.code() == Code::TooLarge && !known.expects_continue => {
                 discard(body, limits, caller);
                 return Err(error);
             }
             coded => coded?,
         };
-        request.body = gzip::decode(&head.headers, coded, |n| limits.check_request(n), malformed)?;
+        request.body =
+            gzip::decode(known.content_encoding, coded, |n| limits.check_request(n), malformed)?;
     }
+    let wanted = Wanted::new(routed, &known, caller);
     describe_caller(&mut request.context, head, caller);
-    Ok(request)
-}
-
-/// The path, decoded and without its first slash.
-pub(super) fn target(head: &Parts) -> Cow<'_, str> {
-    let path = head.uri.path();
-    percent_decode_str(path.strip_prefix('/').unwrap_or(path)).decode_utf8_lossy()
+    Ok((request, wanted))
 }
 
 /// Moves the headers and the extensions of `head` into `context`.
@@ -72,34 +67,6 @@ pub(super) fn describe_caller(context: &mut Context, head: &mut Parts, caller: &
     if let Some(peer) = &caller.peer {
         context.set_peer(Arc::clone(peer));
     }
-}
-
-fn route(head: &Parts, has_records: bool, caller: &Caller) -> Result<Arc<Route>, Error> {
-    let target = target(head);
-    let content_type = if has_records { headers::RECORD_TYPE } else { CONTENT_TYPE };
-    let content_type = headers::text(&head.headers, content_type).unwrap_or_default();
-    let action =
-        headers::text(&head.headers, headers::SOAP_ACTION).map(|action| action.trim_matches('"'));
-    let fingerprint = number(&head.headers, headers::FINGERPRINT, 16)?;
-
-    let mut last = caller.last_route.lock().unwrap_or_else(PoisonError::into_inner);
-    let same = last.as_ref().filter(|last| {
-        (&*last.target, &*last.content_type, last.action.as_deref(), last.fingerprint)
-            == (&*target, content_type, action, fingerprint)
-    });
-    if let Some(same) = same {
-        return Ok(Arc::clone(same));
-    }
-    let mut route = Route::new(target, content_type);
-    (route.action, route.fingerprint) = (action.map(str::to_owned), fingerprint);
-    Ok(Arc::clone(last.insert(Arc::new(route))))
-}
-
-fn number(headers: &HeaderMap, name: HeaderName, radix: u32) -> Result<Option<u64>, Error> {
-    let Some(value) = headers.get(&name) else { return Ok(None) };
-    let number = value.to_str().ok().and_then(|text| u64::from_str_radix(text, radix).ok());
-    let invalid = || malformed(format!("{name} is {value:?}, not a whole number in base {radix}"));
-    number.map(Some).ok_or_else(invalid)
 }
 
 async fn read_whole<B>(body: &mut B, limits: &Limits) -> Result<Bytes, Error>

@@ -13,6 +13,7 @@ use http::Version;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::time::{Instant, Sleep, sleep};
 
+use super::seldom::Seldom;
 use crate::socket::Io;
 
 /// Longer than our client keeps an idle connection, and than the 60 s of common proxies. So it is
@@ -61,13 +62,13 @@ pub(super) struct Watchdog {
     phase: Phase,
     deadline: Instant,
     /// Never later than `deadline`, and moved on only when it fires.
-    timer: Pin<Box<Sleep>>,
+    timer: Seldom<Sleep>,
 }
 
 impl Watchdog {
     pub(super) fn new(head_timeout: Duration) -> Self {
-        let timer = Box::pin(sleep(head_timeout));
-        Self { head_timeout, phase: Phase::Head, deadline: timer.deadline(), timer }
+        let timer = Seldom::new(sleep(head_timeout));
+        Self { head_timeout, phase: Phase::Head, deadline: timer.get().deadline(), timer }
     }
 
     /// Ready when the connection should be dropped. It is polled after each poll of the connection.
@@ -92,18 +93,18 @@ impl Watchdog {
             self.enter(Phase::Head, self.head_timeout.min(IDLE_TIMEOUT));
         }
         loop {
-            ready!(self.timer.as_mut().poll(cx));
-            if self.timer.deadline() >= self.deadline {
+            ready!(self.timer.poll(cx));
+            if self.timer.get().deadline() >= self.deadline {
                 return Poll::Ready(());
             }
-            self.timer.as_mut().reset(self.deadline);
+            self.timer.get_mut().reset(self.deadline);
         }
     }
 
     fn enter(&mut self, phase: Phase, timeout: Duration) {
         (self.phase, self.deadline) = (phase, Instant::now() + timeout);
-        if self.deadline < self.timer.deadline() {
-            self.timer.as_mut().reset(self.deadline);
+        if self.deadline < self.timer.get().deadline() {
+            self.timer.get_mut().reset(self.deadline);
         }
     }
 }
