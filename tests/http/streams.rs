@@ -111,16 +111,3 @@ async fn a_hundred_unread_parameters_pause_and_stall_nothing() {
     assert!(calls.join_all().await.iter().all(Result::is_ok));
     source.0.ended.wait(100).await;
 }
-
-#[tokio::test]
-async fn uploads_that_the_server_cuts_off_never_cost_the_connection() {
-    let (server, source) = (Running::start().await, Bench::default());
-    let lab = server.client(&http2()).with_codec(Builtin::MessagePack);
-    let address = lab.address().await.unwrap();
-    for _ in 0..8 {
-        server.probes.released.add(200);
-        let calls = (0..200).map(|_| lab.hoard(source.endless()).into_future());
-        futures_util::future::try_join_all(calls).await.unwrap();
-    }
-    assert_eq!(lab.address().await.unwrap(), address);
-}

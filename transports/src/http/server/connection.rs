@@ -120,6 +120,8 @@ fn builder(limits: &Limits) -> Builder<TokioExecutor> {
         .max_concurrent_streams(u32::try_from(calls).unwrap_or(u32::MAX))
         // A client may cancel all its calls at once without losing the connection.
         .max_pending_accept_reset_streams(calls)
+        // h2 counts the frames that were on their way when a handler stopped reading its stream.
+        .max_local_error_reset_streams(calls.saturating_mul(64))
         .initial_stream_window_size(STREAM_WINDOW)
         .initial_connection_window_size(CONNECTION_WINDOW)
         .max_send_buf_size(SEND_BUFFER)
