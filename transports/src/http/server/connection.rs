@@ -70,8 +70,9 @@ pub async fn serve(
         let is_first = activity.note_request(request.version());
         let announces = is_first && request.version() == Version::HTTP_11;
         let (shared, open) = (Arc::clone(&shared), shared.1.requests.take());
+        let (mut head, body) = request.into_parts();
         async move {
-            let mut response = shared.0.respond(request, &shared.1).await;
+            let mut response = shared.0.respond(&mut head, body, &shared.1).await;
             if announces {
                 let timeout = format!("timeout={}", IDLE_TIMEOUT.as_secs());
                 response.headers_mut().extend(timeout.try_into().map(|value| (KEEP_ALIVE, value)));

@@ -42,16 +42,15 @@ impl Handler {
         Self { router, health }
     }
 
-    async fn respond<B>(&self, request: http::Request<B>, caller: &Caller) -> http::Response<Body>
+    async fn respond<B>(&self, head: &mut Parts, body: B, caller: &Caller) -> http::Response<Body>
     where
         B: http_body::Body + Send + Unpin + 'static,
     {
-        let (mut head, body) = request.into_parts();
         match head.method {
-            Method::POST => self.post(&mut head, body, caller).await.unwrap_or_else(reply::error),
-            Method::GET => Box::pin(self.get(&mut head, caller)).await,
-            Method::HEAD => Box::pin(self.get(&mut head, caller)).await.map(|_| Body::whole("")),
-            _ => self.refuse(&head),
+            Method::POST => self.post(head, body, caller).await.unwrap_or_else(reply::error),
+            Method::GET => Box::pin(self.get(head, caller)).await,
+            Method::HEAD => Box::pin(self.get(head, caller)).await.map(|_| Body::whole("")),
+            _ => self.refuse(head),
         }
     }
 

@@ -29,7 +29,8 @@ impl<B: http_body::Body + Send + 'static> tower::Service<http::Request<B>> for H
             request.headers_mut().insert(FORWARDED_PREFIX, prefix);
         }
         let (handler, caller) = (self.clone(), Caller::new(peer(&request)));
-        Box::pin(async move { Ok(handler.respond(request.map(Box::pin), &caller).await) })
+        let (mut head, body) = request.into_parts();
+        Box::pin(async move { Ok(handler.respond(&mut head, Box::pin(body), &caller).await) })
     }
 }
 
