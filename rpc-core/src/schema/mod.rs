@@ -2,6 +2,7 @@
 
 mod builder;
 mod derived;
+mod example;
 mod imported;
 mod layout;
 mod spelling;
@@ -12,6 +13,7 @@ mod xml;
 use std::ops::Index;
 
 pub use builder::{MethodBuilder, SchemaBuilder};
+pub use example::example;
 pub use imported::{EnumKind, Port, Style, XmlValue};
 use serde::{Deserialize, Serialize};
 pub use types::{Enum, Field, Integer, Struct, Text, Type, TypeId, Variant};
