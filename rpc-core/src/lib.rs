@@ -35,6 +35,6 @@ pub use metadata::Metadata;
 pub use peer::Peer;
 pub use request::{Request, Route};
 pub use response::Response;
-pub use service::{BoxFuture, BoxService, CallLayer};
+pub use service::{BoxFuture, BoxService, CallLayer, CallService};
 pub use slots::{Slot, Slots};
 pub use stream::{Record, Stream};

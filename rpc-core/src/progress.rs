@@ -2,11 +2,12 @@
 
 use std::pin::pin;
 use std::sync::atomic::{AtomicU8, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use http::Extensions;
 use tokio::sync::Notify;
 
+use crate::router::Detachable;
 use crate::{Metadata, Outcome};
 
 const STARTED: u8 = 1;
@@ -21,6 +22,8 @@ pub(crate) struct Progress {
     state: AtomicU8,
     on_cancel: Notify,
     extras: Mutex<Extras>,
+    /// Set only under layers.
+    handler: Mutex<Weak<Detachable>>,
 }
 
 /// What a handler adds to its reply.
@@ -39,6 +42,35 @@ impl Progress {
 
     pub(crate) fn has_started(&self) -> bool {
         self.state.load(Ordering::Acquire) & STARTED != 0
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.state.load(Ordering::Acquire) & (STARTED | ENDED) == STARTED
+    }
+
+    pub(crate) fn set_handler(&self, handler: &Arc<Detachable>) {
+        *self.handler.lock().unwrap_or_else(PoisonError::into_inner) = Arc::downgrade(handler);
+    }
+
+    pub(crate) fn handler(&self) -> Option<Arc<Detachable>> {
+        self.handler.lock().unwrap_or_else(PoisonError::into_inner).upgrade()
+    }
+
+    /// Waits until a cancelled handler has returned or panicked.
+    pub(crate) async fn released(&self) {
+        loop {
+            let notified = pin!(self.on_cancel.notified());
+            if !self.is_running() {
+                return;
+            }
+            notified.await;
+        }
+    }
+
+    /// Ends [`released`](Self::released). It follows a cancellation, so nothing else is waiting.
+    pub(crate) fn release(&self) {
+        self.end();
+        self.on_cancel.notify_waiters();
     }
 
     /// Notes that the handler has returned, and takes what it added to the reply.

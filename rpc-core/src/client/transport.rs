@@ -4,14 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use tokio::time::{Instant, timeout_at};
-use tower::Service;
 
 use crate::router::Router;
-use crate::{BoxError, BoxFuture, BoxService, CallLayer, Code, Error, Outcome, Request, Response};
+use crate::{BoxFuture, BoxService, CallLayer, CallService, Code, Error, Outcome, Request};
 
 type Dial = dyn Fn(&str) -> Result<Transport, Error> + Send + Sync;
 
-/// Carries a client's calls: any tower service from [`Request`] to [`Response`], under any layers.
+/// Carries a client's calls: any tower service from [`Request`] to [`Response`](crate::Response),
+/// under any layers.
 #[derive(Clone)]
 pub struct Transport {
     service: BoxService,
@@ -23,11 +23,7 @@ pub struct Transport {
 
 impl Transport {
     /// Carries calls by `service`. A call that outlives its deadline is dropped.
-    pub fn new<S>(service: S) -> Self
-    where
-        S: Service<Request, Response = Response, Error: Into<BoxError>, Future: Send>,
-        S: Clone + Send + Sync + 'static,
-    {
+    pub fn new(service: impl CallService) -> Self {
         Self { service: BoxService::new(service), punctual: false, dial: None }
     }
 

@@ -9,6 +9,7 @@ use std::task::{Context, Poll};
 
 use tokio::runtime::Handle;
 use tokio::time::{Instant, Sleep, sleep_until};
+use tracing::Instrument;
 
 use crate::progress::Progress;
 use crate::schema::Method;
@@ -73,8 +74,8 @@ impl Answer {
             return Outcome::Unknown;
         };
         let (outcome, method) = (call.progress.cancel(), call.method());
-        if outcome == Outcome::Unknown && !method.idempotent && !method.is_streaming() {
-            let_finish(future);
+        if outcome == Outcome::Unknown && !method.can_be_torn() {
+            let_finish(future, call.under_layers.then(|| Arc::clone(&call.progress)));
         }
         outcome
     }
@@ -84,7 +85,7 @@ impl Answer {
             return Poll::Pending;
         };
         if call.method().oneway && call.progress.has_started() {
-            let_finish(self.future.take().expect("it is pending"));
+            let_finish(self.future.take().expect("it is pending"), None);
             return Poll::Ready(Ok(Response::default()));
         }
         let Some(deadline) = call.deadline else { return Poll::Pending };
@@ -143,16 +144,18 @@ impl fmt::Debug for Answer {
     }
 }
 
-/// Runs a handler to its end with nobody waiting for it.
-fn let_finish(future: BoxFuture) {
+/// Runs a handler to its end with no caller waiting, and then tells any `layers` that do.
+fn let_finish(future: BoxFuture, layers: Option<Arc<Progress>>) {
     // Without a runtime the process is ending, and nothing could poll the handler.
     let Ok(runtime) = Handle::try_current() else { return };
-    runtime.spawn(async {
+    let finish = async {
         if let Err(error) = (Answer { future: Some(future), call: None }).await {
             let error: &(dyn std::error::Error + 'static) = &*error;
             tracing::warn!(error, "a call failed with no caller waiting");
         }
-    });
+        layers.into_iter().for_each(|progress| progress.release());
+    };
+    runtime.spawn(finish.in_current_span());
 }
 
 /// The error for a panic. Its text is the cause, which stays in this process.

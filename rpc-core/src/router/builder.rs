@@ -4,10 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::directory::Directory;
-use super::{Answer, Endpoint, Handler, Mount, Router, Routes, mount};
+use super::layered::wrap_handlers;
+use super::{Endpoint, Handler, Mount, Router, Routes};
 use crate::codec::Envelope;
 use crate::schema::SchemaBuilder;
-use crate::{BoxService, CallLayer, Code, Error, Limits, Response, Route};
+use crate::{CallLayer, Code, Error, Limits, Response, Route};
 
 /// Builds a [`Router`].
 #[derive(Default)]
@@ -91,14 +92,6 @@ impl RouterBuilder {
         let (layered, describe) = (wrap_handlers(&layers), describe_route());
         Ok(Router(Arc::new(Routes { envelopes, directory, layered, describe, limits })))
     }
-}
-
-fn wrap_handlers(layers: &[Box<dyn CallLayer>]) -> Option<BoxService> {
-    // A layer such as `Timeout` drops the future under it, so the handler needs an `Answer` of
-    // its own to keep it from being torn.
-    let handlers =
-        BoxService::from_fn(|request| Box::pin(Answer::of_handler(request, mount::dispatch)));
-    (!layers.is_empty()).then(|| layers.iter().rfold(handlers, |inner, layer| layer.wrap(inner)))
 }
 
 fn describe_route() -> Arc<Route> {

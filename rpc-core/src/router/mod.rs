@@ -4,6 +4,7 @@ mod answer;
 mod builder;
 mod directory;
 mod incoming;
+mod layered;
 mod mount;
 
 use std::fmt;
@@ -15,6 +16,7 @@ pub use answer::Answer;
 pub use builder::RouterBuilder;
 pub use directory::{Endpoint, Scope};
 pub use incoming::{Incoming, Replier};
+pub(crate) use layered::Detachable;
 pub(crate) use mount::Handler;
 pub use mount::{Mount, Mounting};
 use tokio::time::Instant;

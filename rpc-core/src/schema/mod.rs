@@ -136,6 +136,11 @@ impl Method {
         self.stream_result || self.stream_param.is_some()
     }
 
+    /// Whether a cancellation drops its handler.
+    pub(crate) fn can_be_torn(&self) -> bool {
+        self.idempotent || self.is_streaming()
+    }
+
     /// Whether it takes one message and answers with one.
     pub fn is_unary(&self) -> bool {
         !self.oneway && !self.is_streaming()
