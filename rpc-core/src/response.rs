@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use http::Extensions;
 
-use crate::{Error, Metadata, Record, Stream, Verdict};
+use crate::{Code, Error, Metadata, Record, Stream, Verdict};
 
 /// A reply in the call's codec: a result, the method's own error, or an envelope's fault.
 ///
@@ -43,6 +44,22 @@ impl Response {
             metadata: error.metadata().clone(),
             ..Self::new(body)
         }
+    }
+
+    /// For a client's layers, which see a reply before its codec does: `watcher` is called if the
+    /// reply turns out to be a fault or unreadable, and is dropped once it has been read.
+    pub fn on_failure(&mut self, watcher: impl Fn(Code) + Send + Sync + 'static) {
+        self.extensions.get_or_insert_default::<Watchers>().0.push(Arc::new(watcher));
+    }
+}
+
+/// The layers that want to hear if a reply is a failure.
+#[derive(Clone, Default)]
+pub(crate) struct Watchers(Vec<Arc<dyn Fn(Code) + Send + Sync>>);
+
+impl Watchers {
+    pub(crate) fn tell(&self, code: Code) {
+        self.0.iter().for_each(|watcher| watcher(code));
     }
 }
 

@@ -12,6 +12,7 @@ use tokio::time::Instant;
 use super::{Client, Received, Reply};
 use crate::codec::{Codec, HeaderBlock, Message, Part};
 use crate::payload::Data;
+use crate::response::Watchers;
 use crate::schema::Method;
 use crate::{BoxFuture, Code, Context, Error, Outcome, Record, Request, Response, Route, Stream};
 
@@ -90,12 +91,15 @@ impl<C: Codec, A: Serialize, T, E: From<Error>> Drive<T, E> for Exchange<C, A, T
         let encode = |message: &Message<'_>, codec, hint| message.encode(codec, &self.args, hint);
         let failed = |error: Error| E::from(error.ending_a_call());
         let mut response = ready!(self.attempt.poll(&encode, cx)).map_err(failed)?;
+        let watchers = response.extensions.remove::<Watchers>();
+        let tell = |error: &Error| watchers.iter().for_each(|watchers| watchers.tell(error.code()));
         let Attempt { client, index, options, in_fallback, .. } = &self.attempt;
         let mut received =
             Received::new(client, *index, *in_fallback, options.context.deadline(), &mut response)
+                .inspect_err(tell)
                 .map_err(failed)?;
-        Poll::Ready(match received.open(options.context.extensions()) {
-            Ok(()) => match (self.receive_result)(received) {
+        Poll::Ready(match received.open(options.context.extensions()).inspect_err(tell) {
+            Ok(()) => match (self.receive_result)(received).inspect_err(tell) {
                 Ok(value) => Ok(Reply {
                     value,
                     metadata: response.metadata,
