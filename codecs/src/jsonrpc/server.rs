@@ -120,7 +120,8 @@ fn invalid(why: impl Display) -> Error {
 fn respond(id: Option<&[u8]>, reply: Result<Response, Error>) -> Response {
     let mut response = reply.unwrap_or_else(|error| {
         if id.is_none() {
-            tracing::warn!(%error, "a notification failed");
+            let (code, error) = (error.code(), error.message_for_log());
+            tracing::warn!(%code, error, "a notification failed");
         }
         fault::response(&error, error_object(&error))
     });

@@ -127,7 +127,8 @@ impl Message<'_> {
             Part::Error => ("the error", Outcome::Ran),
         };
         let (method, place) = (&self.method.full_name, watch.place());
-        Error::new(code, format!("cannot {action} {what} of {method}{place}: {cause}"))
+        Error::new(code, format!("cannot {action} {what} of {method}"))
+            .quoting(&format!("{place}: {cause}"))
             .with_outcome(outcome)
     }
 }

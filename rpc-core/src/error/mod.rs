@@ -33,6 +33,8 @@ pub struct Error(Box<ErrorDetails>);
 pub struct ErrorDetails {
     code: Code,
     message: Cow<'static, str>,
+    /// Where the part of the message starts that may quote a call's values.
+    quotes_from: Option<usize>,
     outcome: Outcome,
     side: Side,
     /// A call made by this process ended so. Its text was not written for our own callers.
@@ -48,6 +50,7 @@ impl Error {
         Self(Box::new(ErrorDetails {
             code,
             message: message.into(),
+            quotes_from: None,
             outcome: Outcome::Unknown,
             side: Side::Local,
             ended_a_call: false,
@@ -126,6 +129,13 @@ impl Error {
         self.0
     }
 
+    /// Ends the message with `text`, which is for the caller and not for a log.
+    pub(crate) fn quoting(mut self, text: &str) -> Self {
+        self.0.quotes_from.get_or_insert(self.0.message.len());
+        self.0.message.to_mut().push_str(text);
+        self
+    }
+
     pub(crate) fn with_verdict(mut self, verdict: Verdict) -> Self {
         self.0.code = verdict.code;
         self.with_outcome(verdict.outcome)
@@ -164,6 +174,11 @@ impl ErrorDetails {
     /// What went wrong, for people.
     pub fn message(&self) -> &str {
         &self.message
+    }
+
+    /// The message, without what a codec has quoted of the call's values.
+    pub fn message_for_log(&self) -> &str {
+        &self.message[..self.quotes_from.unwrap_or(self.message.len())]
     }
 
     /// Whether the handler ran.

@@ -341,6 +341,9 @@ fn log_if_failed(reply: Result<Response, Error>) {
     match reply.map(|response| response.failure) {
         Ok(None) => {}
         Ok(Some(verdict)) => tracing::warn!(code = %verdict.code, "a one-way call failed"),
-        Err(error) => tracing::warn!(%error, "a one-way call failed"),
+        Err(error) => {
+            let (code, error) = (error.code(), error.message_for_log());
+            tracing::warn!(%code, error, "a one-way call failed");
+        }
     }
 }
