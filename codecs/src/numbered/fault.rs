@@ -67,7 +67,10 @@ pub(crate) fn received(fault: Fault, message: String) -> Error {
 pub(crate) fn response(error: &Error, body: impl Into<Bytes>) -> Response {
     let mut response = Response::failed(error, body);
     // A fault goes with 200, but HTTP clients answer a challenge only under 401.
-    let is_challenge = error.metadata().get("www-authenticate").is_some();
-    response.http_status = Some(if is_challenge { 401 } else { 200 });
+    response.http_status = Some(if is_challenge(error) { 401 } else { 200 });
     response
+}
+
+pub(crate) fn is_challenge(error: &Error) -> bool {
+    error.metadata().get("www-authenticate").is_some()
 }
