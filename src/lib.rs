@@ -4,10 +4,13 @@
 #[path = "private.rs"]
 pub mod __private;
 mod address;
+pub mod auth;
+pub mod blocking;
 mod client;
 #[cfg(doctest)]
 mod manual;
 mod server;
+pub mod telemetry;
 
 pub use bytes::Bytes;
 pub use client::{Connector, Stub};
@@ -17,9 +20,9 @@ pub use farcall_core::payload::ErrorOf;
 pub use farcall_core::router::{Mount, Router};
 pub use farcall_core::value::{self, Value};
 pub use farcall_core::{
-    BoxError, BoxService, CallError, CallLayer, Code, Context, Error, ErrorDetails, Fault,
-    FaultCode, Limits, Metadata, Outcome, Peer, Request, Response, Route, Side, SoapHeader, Stream,
-    Verdict, schema,
+    BoxError, BoxFuture, BoxService, CallError, CallLayer, CallService, Code, Context, Error,
+    ErrorDetails, Fault, FaultCode, Limits, Metadata, Outcome, Peer, Request, Response, Route,
+    Side, SoapHeader, Stream, Verdict, schema,
 };
 pub use farcall_macros::service;
 pub use farcall_transports::Health;

@@ -14,3 +14,12 @@ struct Http;
 
 #[doc = include_str!("../docs/tls.md")]
 struct Tls;
+
+#[doc = include_str!("../docs/layers.md")]
+struct Layers;
+
+#[doc = include_str!("../docs/observability.md")]
+struct Observability;
+
+#[doc = include_str!("../docs/blocking.md")]
+struct Blocking;
