@@ -12,8 +12,8 @@ use tracing::subscriber::{DefaultGuard, NoSubscriber};
 use tracing::{Dispatch, Subscriber};
 
 /// Frames and HTTP, with bare values and with envelopes.
-pub(crate) const SCHEMES: [&str; 6] =
-    ["tcp", "jsonrpc+tcp", "http", "json+http", "jsonrpc+http", "xmlrpc+http"];
+pub(crate) const SCHEMES: [&str; 7] =
+    ["tcp", "jsonrpc+tcp", "http", "json+http", "jsonrpc+http", "xmlrpc+http", "soap11+http"];
 
 #[derive(Clone)]
 pub(crate) struct User(pub(crate) String);
