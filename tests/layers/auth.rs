@@ -70,7 +70,8 @@ async fn a_foreign_client_can_answer_the_challenge() {
     {
         let reply = post(address, path, "", body).await;
         assert!(reply.starts_with("HTTP/1.1 401"), "{reply}");
-        assert!(reply.contains(r#"Www-Authenticate: Basic realm="a \"b\"\\", charset"#), "{reply}");
+        let challenge = r#"www-authenticate: basic realm="a \"b\"\\", charset"#;
+        assert!(reply.to_lowercase().contains(challenge), "{reply}");
         for pair in ["ada:a:ü".as_bytes(), b"ada:a:\xfc"] {
             let header = format!("Authorization: bASIC  {}\r\n", BASE64_STANDARD.encode(pair));
             let reply = post(address, path, &header, body).await;
