@@ -6,6 +6,7 @@ use axum::Router;
 use tokio::net::TcpListener;
 
 use crate::lab::{Bench, client, http1};
+use crate::script::{Wire, get};
 
 #[tokio::test]
 async fn a_nested_handler_knows_its_prefix_and_its_caller() {
@@ -13,7 +14,8 @@ async fn a_nested_handler_knows_its_prefix_and_its_caller() {
     let api = Router::new().nest_service("/rpc", handler.clone());
     let app = Router::new().nest("/v1", api).fallback_service(handler);
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let root = format!("http://{}", listener.local_addr().unwrap());
+    let address = listener.local_addr().unwrap();
+    let root = format!("http://{address}");
     let app = app.into_make_service_with_connect_info::<SocketAddr>();
     tokio::spawn(axum::serve(listener, app).into_future());
 
@@ -22,6 +24,8 @@ async fn a_nested_handler_knows_its_prefix_and_its_caller() {
     assert_eq!(prefix().await.unwrap(), ["/v1/rpc"]);
     assert_eq!(prefix().metadata("x-forwarded-prefix", "/edge/").await.unwrap(), ["/edge/v1/rpc"]);
     assert!(nested.address().await.unwrap().unwrap().ip().is_loopback());
+    let wsdl = Wire::connect(address).await.ask(get("/v1/rpc/Lab?wsdl")).await;
+    assert!(wsdl.text().contains(r#"location="http://lab.test/v1/rpc/Lab""#), "{}", wsdl.text());
 
     let fallback = client(&root, &http1());
     assert_eq!(fallback.reflect("x-forwarded-prefix".into()).await.unwrap(), [""; 0]);
