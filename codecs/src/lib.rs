@@ -35,5 +35,7 @@ pub use self::msgpack::MessagePack;
 pub use self::numbered::batch::Batch;
 #[cfg(feature = "soap")]
 pub use self::soap::{Soap, mapping as xml_mapping};
+#[cfg(feature = "xml")]
+pub use self::xml::xml_text;
 #[cfg(feature = "xmlrpc")]
 pub use self::xmlrpc::XmlRpc;

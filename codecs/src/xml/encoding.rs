@@ -14,7 +14,7 @@ pub(crate) fn to_utf8<'a>(body: &'a mut Bytes, content_type: &str) -> Result<&'a
         Some(marked) => marked,
         None => (labelled_encoding(body, content_type)?, 0),
     };
-    let invalid = || Error::new(format_args!("the message is not valid {}", encoding.name()));
+    let invalid = || Error::new(format_args!("the text is not valid {}", encoding.name()));
     if encoding != UTF_8 {
         let text =
             encoding.decode_without_bom_handling_and_without_replacement(&body[mark_bytes..]);
@@ -23,6 +23,15 @@ pub(crate) fn to_utf8<'a>(body: &'a mut Bytes, content_type: &str) -> Result<&'a
         *body = body.slice(mark_bytes..);
     }
     str::from_utf8(body).map_err(|_| invalid())
+}
+
+/// The text of an XML document, by its byte order mark or else its declaration.
+///
+/// # Errors
+///
+/// If its encoding is unknown, or its bytes are not in that encoding.
+pub fn xml_text(document: Vec<u8>) -> Result<String, impl std::error::Error> {
+    to_utf8(&mut document.into(), "").map(str::to_owned)
 }
 
 /// Whether the root element of `body`, as it came, has the local name `local`.

@@ -12,6 +12,7 @@ mod scope;
 mod tests;
 
 pub(crate) use binary::{read_base64, write_base64};
+pub use encoding::xml_text;
 pub(crate) use encoding::{has_root, to_utf8};
 pub(crate) use error::{Error, Result, quoted};
 pub(crate) use escape::{attribute_lossy, write_attribute, write_text, write_text_lossy};

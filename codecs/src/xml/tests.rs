@@ -90,7 +90,7 @@ fn every_encoding_gives_the_same_text() {
         assert_eq!(text_of_root(to_utf8(&mut body, content_type).unwrap()).unwrap(), "é");
     }
     let error = to_utf8(&mut Bytes::from_static(b"<a>\xE9</a>"), "text/xml").unwrap_err();
-    assert_eq!(error.to_string(), "the message is not valid UTF-8");
+    assert_eq!(error.to_string(), "the text is not valid UTF-8");
 }
 
 #[test]

@@ -103,7 +103,7 @@ impl<'a, 'f> Loader<'a, 'f> {
         if bytes.len() > self.bytes_left {
             return Err(error(too_large()));
         }
-        let text = text::decode(&bytes, &location)?;
+        let text = farcall_codecs::xml_text(bytes).map_err(|cause| error(cause.to_string()))?;
         self.bytes_left -=
             text::expanded_len(&text, self.bytes_left).ok_or_else(|| error(too_large()))?;
         let texts = self.arenas.texts;

@@ -1,38 +1,11 @@
-//! From the bytes of a document to its tree.
+//! From the text of a document to its tree.
 
-use encoding_rs::{Encoding, UTF_8};
 use roxmltree::{Document, ParsingOptions};
 
 use super::{ImportError, Result};
 
 /// How many references roxmltree follows below one in the document.
 const NESTED_REFERENCES: usize = 255;
-
-/// The text of `bytes`, by their byte order mark or else their declaration.
-pub(super) fn decode(bytes: &[u8], location: &str) -> Result<String> {
-    let encoding = match declared_encoding(bytes) {
-        // Real UTF-16 has a mark. .NET declares it for text that is then saved as UTF-8.
-        Some(label) => Encoding::for_label(label).map(Encoding::output_encoding),
-        None => Some(UTF_8),
-    };
-    let encoding =
-        encoding.ok_or_else(|| ImportError::new(location, Some(1), "unknown encoding"))?;
-    let (text, encoding, is_malformed) = encoding.decode(bytes);
-    if is_malformed {
-        let line = text.find(char::REPLACEMENT_CHARACTER).map(|offset| line_at(&text, offset));
-        let message = format!("the text is not valid {}", encoding.name());
-        return Err(ImportError::new(location, line, message));
-    }
-    Ok(text.into_owned())
-}
-
-fn declared_encoding(bytes: &[u8]) -> Option<&[u8]> {
-    let declaration = bytes.trim_ascii_start().strip_prefix(b"<?xml")?;
-    let declaration = declaration.split(|byte| *byte == b'>').next()?;
-    let mut parts = declaration.split(|byte| matches!(byte, b'"' | b'\''));
-    parts.find(|part| part.trim_ascii_start().starts_with(b"encoding"))?;
-    parts.next()
-}
 
 /// An upper bound on the length of `text` with its entities expanded, or `None` past `limit`.
 ///
