@@ -109,7 +109,10 @@ impl Maker<'_> {
             Type::Bytes | Type::Xml(XmlValue::Hex) => b"data".to_vec().into(),
             Type::Option(inner) => self.optional(*inner, xml).unwrap_or_default(),
             Type::Newtype(_, inner) => self.value(*inner, xml),
-            Type::List(item) => Value::List(self.optional(*item, xml).into_iter().collect()),
+            Type::List(item) => self.mixed(*item, xml).unwrap_or_else(|| {
+                self.optional(*item, xml)
+                    .map_or(Value::List(Vec::new()), |first| self.list_from(first, *item, xml))
+            }),
             Type::Xml(XmlValue::Words(item)) => {
                 vec![self.value(*item, &XmlField::default())].into()
             }
@@ -154,6 +157,37 @@ impl Maker<'_> {
         }
     }
 
+    /// The shortest list that is not empty.
+    fn items(&mut self, item: TypeId, xml: &XmlField) -> Value {
+        let first = self.value(item, xml);
+        self.list_from(first, item, xml)
+    }
+
+    fn list_from(&mut self, first: Value, item: TypeId, xml: &XmlField) -> Value {
+        let mut items = vec![first];
+        while items.len() < xml.min_items.unwrap_or(1) as usize && self.made <= MOST_VALUES {
+            items.push(self.value(item, xml));
+        }
+        Value::List(items)
+    }
+
+    /// Mixed content is a list of any variants, of which only its sample shows a valid order.
+    fn mixed(&mut self, item: TypeId, xml: &XmlField) -> Option<Value> {
+        let Type::Enum(choice) = &self.schema[item] else { return None };
+        let sample = xml.sample.as_ref().filter(|_| choice.xml.kind == EnumKind::Choice)?;
+        let part = |word: &str| {
+            let variant = choice.variants.get(word.trim_end_matches('?').parse::<usize>().ok()?)?;
+            let content = variant.content?;
+            let value = if word.ends_with('?') || self.open.contains(&content) {
+                self.optional(content, &variant.xml)?
+            } else {
+                self.value(content, &variant.xml)
+            };
+            Some(Value::from_iter([(&variant.name, value)]))
+        };
+        Some(Value::List(sample.split(' ').filter_map(part).collect()))
+    }
+
     fn within(&mut self, id: TypeId, make: impl FnOnce(&mut Self) -> Value) -> Value {
         self.open.push(id);
         let value = make(self);
@@ -165,7 +199,7 @@ impl Maker<'_> {
         // A wildcard may take only elements that the vendor has declared elsewhere.
         let is_wildcard =
             xml.place == XmlPlace::Group && self.schema[id] == Type::Xml(XmlValue::Element);
-        if is_wildcard || !self.has_room_for(id) {
+        if is_wildcard && xml.sample.is_none() || !self.has_room_for(id) {
             return None;
         }
         // A transparent type can hold a list of itself, with no struct in between to be noticed.
@@ -191,9 +225,11 @@ impl Maker<'_> {
         let mut members = Members::new();
         for field in &record.fields {
             let value = match &self.schema[field.ty] {
-                Type::Xml(XmlValue::Attributes) => None,
+                Type::Xml(XmlValue::Attributes) => {
+                    field.xml.sample.as_ref().map(|name| Value::from_iter([(name, "text")]))
+                }
                 Type::List(item) if must_have_items(self.schema, field) => {
-                    Some(vec![self.value(*item, &field.xml)].into())
+                    Some(self.items(*item, &field.xml))
                 }
                 Type::Option(inner) if !field.required => self.optional(*inner, &field.xml),
                 _ if field.required
@@ -235,7 +271,7 @@ impl Maker<'_> {
                 if items.is_empty() && self.schema.xml.imported =>
             {
                 // With no element, nothing would say which variant this is.
-                Value::from_iter([(&variant.name, vec![self.value(*item, &variant.xml)])])
+                Value::from_iter([(&variant.name, self.items(*item, &variant.xml))])
             }
             (value, _) => Value::from_iter([(&variant.name, value)]),
         }

@@ -190,7 +190,11 @@ pub struct XmlField {
     /// Its declared type, where SOAP encoding needs that for `xsi:type`.
     #[serde(skip_serializing_if = "is_default")]
     pub xsd_type: Option<QName>,
-    /// A valid text, where facets rule out the obvious one.
+    /// How many items a list needs, if more than one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub min_items: Option<u32>,
+    /// A valid text, where facets rule out the obvious one. For a wildcard, a name that it admits.
+    /// For mixed content, a valid run of variants by index, with `?` after an optional one.
     #[serde(skip_serializing_if = "is_default")]
     pub sample: Option<String>,
 }

@@ -17,7 +17,7 @@ use crate::read::node::{Name, Node};
 pub(super) struct Content<'a> {
     /// In sequence: that of each base, and then its own.
     pub(super) particles: Vec<Particle<'a>>,
-    pub(super) attributes: IndexMap<Name<'a>, Field>,
+    pub(super) attributes: IndexMap<Name<'a>, Rc<Field>>,
     pub(super) any_attribute: Option<Node<'a>>,
     pub(super) text: Option<Rc<Simple<'a>>>,
     pub(super) is_mixed: bool,
@@ -38,7 +38,7 @@ impl<'a> Types<'a> {
         }
         let id = match self.array(node)? {
             Some(array) => array,
-            None => match family(node, &self.derived) {
+            None => match self.concrete(family(node, &self.derived))? {
                 concrete if concrete.is_empty() || concrete == [node] => self.struct_id(node),
                 concrete => self.derived_enum(node, concrete)?,
             },
@@ -68,7 +68,7 @@ impl<'a> Types<'a> {
         let mut variants = Vec::new();
         for node in concrete {
             let Name { namespace, local } = node.name()?;
-            self.spend(FIELD_BYTES + namespace.len() + local.len(), base)?;
+            self.spend(namespace.len() + local.len(), base)?;
             let mut variant = Variant::new(names.claim(local), Some(self.struct_id(node)));
             variant.xml.name = (variant.name != local).then(|| local.into());
             variant.xml.namespace = Some(namespace.into());
@@ -154,7 +154,7 @@ impl<'a> Types<'a> {
                     (name, _) if node.get("use") == Some("prohibited") => {
                         _ = content.attributes.shift_remove(&name)
                     }
-                    (name, field) => _ = content.attributes.insert(name, field),
+                    (name, field) => _ = content.attributes.insert(name, Rc::new(field)),
                 },
                 "attributeGroup" => {
                     let group = types.definitions.follow(node, "ref", Kind::AttributeGroup)?;

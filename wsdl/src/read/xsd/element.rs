@@ -5,7 +5,7 @@ use std::rc::Rc;
 use farcall_core::schema::{Field, Type, TypeId, XmlField, XmlPlace, XmlValue};
 
 use super::simple::Simple;
-use super::{Definition, Occurs, Types};
+use super::{Definition, Occurs, Types, field_bytes};
 use crate::read::Result;
 use crate::read::definitions::Kind;
 use crate::read::node::{Name, Node, XSD};
@@ -88,7 +88,7 @@ impl<'a> Types<'a> {
         let mut attribute = self.declare(name, definition, node)?;
         attribute.xml.place = XmlPlace::Attribute;
         set_default(&mut attribute.xml, usage, Some(&simple))?;
-        attribute.document(usage);
+        let attribute = self.documented(attribute, usage)?;
         let occurs =
             if usage.get("use") == Some("required") { Occurs::ONCE } else { Occurs::OPTIONAL };
         Ok((name, self.element_field(&attribute, occurs)))
@@ -105,9 +105,7 @@ impl<'a> Types<'a> {
         xml.namespace = Some(name.namespace.into());
         xml.sample = simple.as_ref().and_then(|simple| simple.field_sample());
         set_default(&mut xml, node, simple.as_deref())?;
-        let doc = node.doc();
-        self.spend(doc.len() + name.local.len() + name.namespace.len(), node)?;
-        Ok(Element { name, ty, xml, doc })
+        self.documented(Element { name, ty, xml, doc: String::new() }, node)
     }
 
     /// The type of a field that is declared with `definition`, and its facets if it is simple.
@@ -127,8 +125,9 @@ impl<'a> Types<'a> {
         })
     }
 
-    /// `xs:any` or `xs:anyAttribute`. Its sample is a name that it admits.
-    pub(super) fn wildcard(&mut self, node: Node<'a>) -> Element<'a> {
+    /// `xs:any` or `xs:anyAttribute`. Its sample is a name that it admits, or that it would if
+    /// that were declared.
+    pub(super) fn wildcard(&mut self, node: Node<'a>) -> Result<Element<'a>> {
         let (local, value, place) = match node.tag() {
             "any" => ("any", XmlValue::Element, XmlPlace::Group),
             _ => ("anyAttributes", XmlValue::Attributes, XmlPlace::Attribute),
@@ -141,19 +140,27 @@ impl<'a> Types<'a> {
         };
         let mut xml = XmlField::default();
         (xml.place, xml.namespace) = (place, Some(String::new()));
-        xml.sample = Some(Name { namespace, local: "extension" }.to_string());
-        let name = Name { namespace: "", local };
-        Element { name, ty: self.leaf(Type::Xml(value)), xml, doc: node.doc() }
-    }
-}
-
-impl<'a> Element<'a> {
-    /// Prefers what a reference says to what its target does.
-    pub(super) fn document(&mut self, reference: Node<'a>) {
-        let doc = reference.doc();
-        if !doc.is_empty() {
-            self.doc = doc;
+        let is_strict = matches!(node.get("processContents"), None | Some("strict"));
+        if !is_strict || (node.tag() == "any" && node.get("minOccurs") != Some("0")) {
+            xml.sample = Some(Name { namespace, local: "extension" }.to_string());
         }
+        let name = Name { namespace: "", local };
+        let ty = self.leaf(Type::Xml(value));
+        self.documented(Element { name, ty, xml, doc: String::new() }, node)
+    }
+
+    /// Gives `element` the documentation of `node`, if that has any, and counts its size.
+    pub(super) fn documented(
+        &mut self,
+        mut element: Element<'a>,
+        node: Node<'a>,
+    ) -> Result<Element<'a>> {
+        let doc = node.doc();
+        if !doc.is_empty() {
+            element.doc = doc;
+        }
+        self.spend(field_bytes(element.name.local, &element.doc, &element.xml), node)?;
+        Ok(element)
     }
 }
 

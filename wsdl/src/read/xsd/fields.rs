@@ -1,11 +1,11 @@
 //! Content as the fields of a struct, and its groups as enums and structs of their own.
 
 use farcall_core::schema::{Enum, EnumKind, Field, Struct, Text, Type, TypeId, Variant, XmlPlace};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::names::make_unique;
 use super::particle::{Group, Particle, Term};
-use super::{Element, FIELD_BYTES, Occurs, Types, Wrapper, xml_type};
+use super::{Element, Occurs, Types, Wrapper, field_bytes, xml_type};
 use crate::read::Result;
 use crate::read::node::Node;
 
@@ -37,9 +37,9 @@ impl<'a> Types<'a> {
         } else {
             fields.push(self.mixed_field(node, &content.particles)?);
         }
-        fields.extend(content.attributes.values().cloned());
+        fields.extend(content.attributes.values().map(|field| Field::clone(field)));
         if let Some(wildcard) = content.any_attribute {
-            let wildcard = self.wildcard(wildcard);
+            let wildcard = self.wildcard(wildcard)?;
             let mut field = self.element_field(&wildcard, Occurs::ONCE);
             field.required = false;
             fields.push(field);
@@ -65,6 +65,7 @@ impl<'a> Types<'a> {
         }
         if occurs.max > 1 {
             field.ty = self.wrap(Wrapper::List, field.ty);
+            field.xml.min_items = (occurs.min > 1).then_some(occurs.min);
         }
         field.defaults_to_none = occurs == Occurs::OPTIONAL && !field.xml.nillable;
         field
@@ -125,34 +126,46 @@ impl<'a> Types<'a> {
         Ok(())
     }
 
-    /// Text and elements in any order. The sample names a run of them that the model allows.
+    /// Text and elements in any order. The sample is a run of them that the model allows.
     fn mixed_field(&mut self, node: Node<'a>, particles: &[Particle<'a>]) -> Result<Field> {
-        let mut alternatives =
-            vec![made_up("text", self.leaf(Type::Text(Text::Plain)), XmlPlace::Text)];
-        let mut seen = FxHashSet::default();
-        let mut sample = vec!["text"];
-        let mut waiting: Vec<_> = particles.iter().rev().map(|particle| (particle, true)).collect();
-        while let Some((particle, is_in_sample)) = waiting.pop() {
+        let text = self.leaf(Type::Text(Text::Plain));
+        let mut alternatives = vec![made_up("text", text, XmlPlace::Text)];
+        let mut indices = FxHashMap::default();
+        let mut sample = String::from("0");
+        // Each with whether it is in the sample, and whether it may be left out.
+        let mut waiting: Vec<_> =
+            particles.iter().rev().map(|inner| (inner, true, false)).collect();
+        while let Some((particle, is_in_sample, is_optional)) = waiting.pop() {
+            let is_optional = is_optional || particle.occurs.min == 0;
             match &particle.term {
                 Term::Element(element) => {
-                    if seen.insert((element.name, element.xml.place == XmlPlace::Group)) {
+                    let key = (element.name, element.xml.place == XmlPlace::Group);
+                    let index = *indices.entry(key).or_insert_with(|| {
                         alternatives.push(self.element_field(element, Occurs::ONCE));
+                        alternatives.len() - 1
+                    });
+                    if is_in_sample {
+                        sample += &format!(" {index}{}", if is_optional { "?" } else { "" });
                     }
-                    sample.extend(is_in_sample.then_some(element.name.local));
                 }
+                // The sample has all of an optional sequence that is required within it.
                 Term::Sequence(group) => {
-                    waiting.extend(group.particles.iter().rev().map(|inner| (inner, is_in_sample)))
+                    waiting.extend(
+                        group.particles.iter().rev().map(|inner| (inner, is_in_sample, false)),
+                    );
                 }
                 Term::Choice(group) => {
                     let all = group.particles.iter().enumerate().rev();
-                    waiting.extend(all.map(|(index, inner)| (inner, is_in_sample && index == 0)));
+                    waiting.extend(
+                        all.map(|(at, inner)| (inner, is_in_sample && at == 0, is_optional)),
+                    );
                 }
             }
         }
-        let choice =
-            self.add_choice(&format!("{}Content", node.nearest_name()), node, alternatives)?;
+        let name = format!("{}Content", node.nearest_name());
+        let choice = self.add_choice(&name, node, alternatives)?;
         let mut field = self.repeat(made_up("content", choice, XmlPlace::Group), Occurs::ANY);
-        field.xml.sample = Some(sample.join(" "));
+        field.xml.sample = Some(sample);
         Ok(field)
     }
 
@@ -186,10 +199,7 @@ impl<'a> Types<'a> {
     }
 
     fn record(&mut self, name: &str, at: Node<'a>, mut fields: Vec<Field>) -> Result<Struct> {
-        let size = |Field { name, doc, xml, .. }: &Field| {
-            let texts = [&xml.namespace, &xml.default, &xml.sample].into_iter().flatten();
-            FIELD_BYTES + texts.chain([name, doc]).map(String::len).sum::<usize>()
-        };
+        let size = |field: &Field| field_bytes(&field.name, &field.doc, &field.xml);
         self.spend(fields.iter().map(size).sum(), at)?;
         make_unique(&mut fields);
         let mut record = Struct::new(name, fields);

@@ -18,7 +18,8 @@ use std::rc::Rc;
 
 use complex::Content;
 pub(super) use element::Element;
-use farcall_core::schema::{Type, TypeId, XmlType, XmlValue};
+use farcall_core::schema::{Type, TypeId, XmlField, XmlType, XmlValue};
+use indexmap::IndexSet;
 pub(super) use names::UniqueNames;
 pub(super) use particle::Occurs;
 use rustc_hash::FxHashMap;
@@ -200,6 +201,12 @@ impl<'a> Types<'a> {
         result
     }
 
+    /// Those of a `family` that are not abstract.
+    fn concrete(&mut self, family: IndexSet<Node<'a>>) -> Result<Vec<Node<'a>>> {
+        self.spend(family.len() * FIELD_BYTES, family[0])?;
+        Ok(family.into_iter().filter(|node| !node.flag("abstract")).collect())
+    }
+
     fn spend(&mut self, bytes: usize, at: Node<'a>) -> Result<()> {
         self.bytes = self.bytes.saturating_add(bytes);
         if self.bytes > MAX_BYTES {
@@ -219,14 +226,21 @@ fn xml_type(node: Node<'_>) -> XmlType {
     xml
 }
 
-/// `root` and all that `children` leads to from it, parents first, but for the abstract ones.
-fn family<'a>(root: Node<'a>, children: &FxHashMap<Node<'a>, Vec<Node<'a>>>) -> Vec<Node<'a>> {
-    let mut found = indexmap::IndexSet::new();
+/// `root` and all that `children` leads to from it, parents first.
+fn family<'a>(root: Node<'a>, children: &FxHashMap<Node<'a>, Vec<Node<'a>>>) -> IndexSet<Node<'a>> {
+    let mut found = IndexSet::new();
     let mut waiting = vec![root];
     while let Some(node) = waiting.pop() {
         if found.insert(node) {
             waiting.extend(children.get(&node).into_iter().flatten().rev());
         }
     }
-    found.into_iter().filter(|node| !node.flag("abstract")).collect()
+    found
+}
+
+/// About what a field with these facts takes in memory.
+fn field_bytes(name: &str, doc: &str, xml: &XmlField) -> usize {
+    let ty = xml.xsd_type.iter().flat_map(|ty| [&ty.namespace, &ty.local]);
+    let texts = [&xml.namespace, &xml.default, &xml.sample].into_iter().flatten().chain(ty);
+    FIELD_BYTES + name.len() + doc.len() + texts.map(String::len).sum::<usize>()
 }

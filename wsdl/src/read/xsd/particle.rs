@@ -70,7 +70,7 @@ impl<'a> Types<'a> {
         let particle = self.within(node, |types| match node.tag() {
             "element" if node.get("ref").is_some() => types.referenced_element(node, occurs),
             "element" => types.element(node).map(once).map(Some),
-            "any" => Ok(Some(once(types.wildcard(node)))),
+            "any" => types.wildcard(node).map(once).map(Some),
             "group" => {
                 let group = types.definitions.follow(node, "ref", Kind::Group)?;
                 group.children().next().map_or(Ok(None), |compositor| types.particle(compositor))
@@ -91,7 +91,7 @@ impl<'a> Types<'a> {
         occurs: Occurs,
     ) -> Result<Option<Particle<'a>>> {
         if let Some(head) = self.definitions.get(Kind::Element, usage.reference("ref")?, usage) {
-            let members = family(head, &self.substitutes);
+            let members = self.concrete(family(head, &self.substitutes))?;
             if members.is_empty() && occurs.min == 0 {
                 return Ok(None);
             }
@@ -101,9 +101,8 @@ impl<'a> Types<'a> {
                 return Ok(compose(head, members.into_iter().map(member).collect::<Result<_>>()?));
             }
         }
-        let mut element = self.element_ref(usage, "ref")?;
-        element.document(usage);
-        Ok(Some(once(element)))
+        let element = self.element_ref(usage, "ref")?;
+        self.documented(element, usage).map(once).map(Some)
     }
 }
 
