@@ -13,7 +13,11 @@ use super::{Document, ImportError, Importer, Result, text};
 const MAX_DOCUMENTS: usize = 2_000;
 
 /// Read last, so that a WSDL's own copy counts.
-const BUILT_IN: [&str; 2] = [include_str!("built_in/xml.xsd"), include_str!("built_in/apache.xsd")];
+const BUILT_IN: [&str; 3] = [
+    include_str!("built_in/xml.xsd"),
+    include_str!("built_in/xlink.xsd"),
+    include_str!("built_in/apache.xsd"),
+];
 
 /// What nodes borrow from, while more documents are still being read.
 pub(super) struct Arenas<'a> {

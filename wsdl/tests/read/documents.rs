@@ -78,6 +78,20 @@ fn imports_may_be_misplaced_or_need_no_document() {
 }
 
 #[test]
+fn some_namespaces_are_built_in() {
+    let ty = "<complexType name='T' xmlns:l='http://www.w3.org/1999/xlink'
+        xmlns:a='http://xml.apache.org/xml-soap' xmlns:old='http://www.w3.org/1999/XMLSchema'>
+        <all><element name='a' type='a:Vector'/><element name='b' type='old:timeInstant'/></all>
+        <attribute ref='l:href' use='required'/><attributeGroup ref='enc:commonAttributes'/>
+        </complexType>";
+    assert_eq!(
+        outline_of_t(&service(&wsdl(ty))),
+        "T { a: Vector, b: Timestamp, @http://www.w3.org/1999/xlink:href: String }; \
+         Vector { item?: Vec<Element> }"
+    );
+}
+
+#[test]
 fn a_file_fetches_nothing_and_names_every_map_that_it_lacks() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name| folder.path().join(name);

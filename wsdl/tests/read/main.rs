@@ -3,6 +3,7 @@
 mod bindings;
 mod complex_types;
 mod documents;
+mod examples;
 mod limits;
 mod simple_types;
 mod support;

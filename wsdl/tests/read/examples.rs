@@ -1,0 +1,36 @@
+//! What the importer tells [`example`], so that its values are valid.
+
+use farcall_core::schema::example;
+
+use crate::support::{first_param, service, wsdl};
+
+fn example_of(attributes: &str, content: &str) -> String {
+    let schema =
+        service(&wsdl(&format!("<complexType name='T' {attributes}>{content}</complexType>")));
+    serde_json::to_string(&example(&schema, first_param(&schema).ty, 0)).unwrap()
+}
+
+#[test]
+fn a_list_has_as_many_items_as_it_needs() {
+    let content = "<sequence><element name='a' type='int' minOccurs='3' maxOccurs='5'/></sequence>";
+    assert_eq!(example_of("", content), r#"{"a":[1,1,1]}"#);
+}
+
+#[test]
+fn mixed_content_follows_its_model() {
+    let [a, b, c] = ["a", "b", "c"].map(|name| format!("<element name='{name}' type='int'/>"));
+    assert_eq!(
+        example_of("mixed='true'", &format!("<sequence>{a}<choice>{b}{c}</choice>{a}</sequence>")),
+        r#"{"content":[{"text":"text"},{"a":1},{"b":1},{"a":1}]}"#
+    );
+}
+
+#[test]
+fn an_optional_wildcard_is_filled_unless_it_is_strict() {
+    let any = |how| {
+        let any = format!("<any minOccurs='0' namespace='urn:o urn:p' processContents='{how}'/>");
+        example_of("", &format!("<sequence>{any}</sequence>"))
+    };
+    assert!(any("lax").contains("{urn:o}extension"));
+    assert_eq!(any("strict"), "{}");
+}
