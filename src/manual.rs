@@ -23,3 +23,9 @@ struct Observability;
 
 #[doc = include_str!("../docs/blocking.md")]
 struct Blocking;
+
+#[doc = include_str!("../docs/json-rpc.md")]
+struct JsonRpc;
+
+#[doc = include_str!("../docs/xml-rpc.md")]
+struct XmlRpc;
