@@ -239,7 +239,7 @@ fn as_value(typed: impl Serialize) -> Value {
 #[tokio::test]
 async fn a_typed_read_gives_the_same_or_names_the_field() {
     type Scalars = (i32, i32, i32, bool, bool, f64, f64, f64, f64, f64);
-    type Special = (Option<String>, jiff::civil::DateTime, farcall::Bytes);
+    type Special = (Option<String>, jiff::civil::DateTime, farcall::Bytes, farcall::Bytes);
     let reads = [
         read_all_as::<(Scalars,)>().await.1,
         read_all_as::<(Vec<String>,)>().await.1,
