@@ -112,3 +112,18 @@ async fn what_only_some_write() {
     assert!(read::<f64>(&typed("double", "nan")).await.unwrap().is_nan());
     assert_eq!(read::<String>(&typed("string", "\u{1b}[31m")).await.unwrap(), "\u{1b}[31m");
 }
+
+/// A blank in every `<value>` tag keeps the reader off its fast path.
+#[tokio::test]
+async fn a_damaged_value_is_read_alike_however_its_tags_are_spelled() {
+    let items = array(&[&typed("i4", 1), &typed("double", 2), "<value><struct/></value>"]);
+    let whole =
+        members(&[("a", &typed("string", "b")), ("c", &items), ("d", &typed("boolean", 0))]);
+    for at in 0..whole.len() {
+        for (removed, put) in [(1, ""), (0, " "), (0, "\r"), (0, "&amp;"), (0, "/"), (0, "<x/>")] {
+            let damaged = [&whole[..at], put, &whole[at + removed..]].concat();
+            let general = read::<Value>(&damaged.replace("<value>", "<value >")).await;
+            assert_eq!(read::<Value>(&damaged).await.ok(), general.ok(), "{damaged}");
+        }
+    }
+}

@@ -62,6 +62,18 @@ impl<'a> Reader<'a> {
         bytes.get(name) != Some(&b'/') && self.plain_start(name, Some(predicted)).is_some()
     }
 
+    /// Lets a format's own fast path take whole children of the current element. `take` is given
+    /// the unread text, and gives back what it has found and the text after that.
+    #[inline]
+    pub(crate) fn take_plain<T>(
+        &mut self,
+        take: impl FnOnce(&'a str) -> Option<(T, &'a str)>,
+    ) -> Option<T> {
+        let (found, rest) = take(self.text.get(self.at..).filter(|_| !self.is_self_closed)?)?;
+        self.at = self.text.len() - rest.len();
+        Some(found)
+    }
+
     /// Where the next markup goes on after its `<`, if only white space is before it.
     #[inline]
     pub(super) fn plain_markup(&self) -> Option<usize> {

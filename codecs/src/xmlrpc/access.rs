@@ -8,6 +8,7 @@ use serde::de::{DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use super::de::Node;
 use super::guide::Guide;
 use super::parser::{Items, Members, Parser};
+use super::scalar::Scalar;
 use crate::xml::{self, Error, Result};
 
 pub(super) struct Array<'p, 'de> {
@@ -28,6 +29,15 @@ impl<'p, 'de> Array<'p, 'de> {
         self.end().map(|()| value)
     }
 
+    fn next(&mut self) -> Result<Option<Node<'_, 'de>>> {
+        let taken = self.parser.plain_item(&self.items);
+        if taken.is_none() && !self.parser.next_item(&mut self.items)? {
+            return Ok(None);
+        }
+        self.index += 1;
+        Node::child(self.parser, taken, self.guide.item(self.index - 1)).map(Some)
+    }
+
     fn end(mut self) -> Result<()> {
         if self.parser.next_item(&mut self.items)? {
             return Err(Error::new(format_args!("the array has more than {} items", self.index)));
@@ -41,11 +51,7 @@ impl<'de> SeqAccess<'de> for Array<'_, 'de> {
 
     #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        if !self.parser.next_item(&mut self.items)? {
-            return Ok(None);
-        }
-        self.index += 1;
-        seed.deserialize(Node::read(self.parser, self.guide.item(self.index - 1))?).map(Some)
+        self.next()?.map(|item| seed.deserialize(item)).transpose()
     }
 }
 
@@ -55,16 +61,22 @@ pub(super) struct Struct<'p, 'de> {
     guide: Guide<'p>,
     /// The guide for the member whose name was read last.
     value: Guide<'p>,
+    /// That member's value, if it has been read with the name.
+    taken: Option<Scalar<'de>>,
     index: usize,
 }
 
 impl<'p, 'de> Struct<'p, 'de> {
     pub(super) fn new(parser: &'p mut Parser<'de>, members: Members, guide: Guide<'p>) -> Self {
-        Self { parser, members, guide, value: guide, index: 0 }
+        Self { parser, members, guide, value: guide, taken: None, index: 0 }
     }
 
     fn next_name(&mut self) -> Result<Option<Cow<'de, str>>> {
-        let name = self.parser.next_member(&mut self.members)?;
+        let name;
+        (name, self.taken) = match self.parser.plain_member(&mut self.members)? {
+            Some((name, value)) => (Some(name.into()), Some(value)),
+            None => (self.parser.next_member(&mut self.members)?, None),
+        };
         if let Some(name) = &name {
             self.value = self.guide.member(name, self.index).0;
             self.index += 1;
@@ -96,6 +108,6 @@ impl<'de> MapAccess<'de> for Struct<'_, 'de> {
 
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        seed.deserialize(Node::read(self.parser, self.value)?)
+        seed.deserialize(Node::child(self.parser, self.taken.take(), self.value)?)
     }
 }

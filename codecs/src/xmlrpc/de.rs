@@ -29,9 +29,18 @@ impl<'p, 'de> Node<'p, 'de> {
         Self { parser, head, guide: Guide::of(of), are_params: of.part == Part::Params }
     }
 
+    /// A value inside another. Unless it has been `taken` whole, the parser is just inside it.
     #[inline]
-    pub(super) fn read(parser: &'p mut Parser<'de>, guide: Guide<'p>) -> Result<Self> {
-        Ok(Self { head: parser.head()?, parser, guide, are_params: false })
+    pub(super) fn child(
+        parser: &'p mut Parser<'de>,
+        taken: Option<Scalar<'de>>,
+        guide: Guide<'p>,
+    ) -> Result<Self> {
+        let head = match taken {
+            Some(scalar) => Head::Scalar(scalar),
+            None => parser.head()?,
+        };
+        Ok(Self { parser, head, guide, are_params: false })
     }
 
     #[inline]

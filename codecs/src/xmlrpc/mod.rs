@@ -10,6 +10,7 @@ mod guide;
 mod introspection;
 mod multicall;
 mod parser;
+mod plain;
 mod scalar;
 mod ser;
 mod server;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use farcall_core::Limits;
 
+use super::plain;
 use super::scalar::{Scalar, Tag};
 use crate::xml::{Content, Error, Reader, Result, quoted};
 
@@ -35,7 +36,7 @@ pub(super) enum Items {
 
 /// The place in a struct.
 pub(super) enum Members {
-    AtStart,
+    Between,
     InMember { name_follows: bool },
     Ended,
 }
@@ -71,7 +72,7 @@ impl<'a> Parser<'a> {
             Content::Child(name) => name,
         };
         let head = match name {
-            "struct" => return Ok(Head::Struct(Members::AtStart)),
+            "struct" => return Ok(Head::Struct(Members::Between)),
             "array" if self.enter_or_leave("data")? => return Ok(Head::Array(Items::InData)),
             "array" => Head::Array(Items::Ended),
             _ => Head::Scalar(Scalar { tag: Tag::named(name)?, text: self.reader.text()? }),
@@ -106,11 +107,8 @@ impl<'a> Parser<'a> {
 
     /// Enters the `<value>` of the next member. After the last, it leaves the struct's own.
     pub(super) fn next_member(&mut self, members: &mut Members) -> Result<Option<Cow<'a, str>>> {
-        match *members {
-            Members::Ended => return Ok(None),
-            Members::AtStart => {}
-            Members::InMember { name_follows: false } => self.reader.leave()?,
-            Members::InMember { name_follows: true } => self.reader.skip()?,
+        if !self.leave_member(members)? {
+            return Ok(None);
         }
         if !self.enter_or_leave("member")? {
             *members = Members::Ended;
@@ -128,6 +126,34 @@ impl<'a> Parser<'a> {
             Some(found) => Err(misplaced("name", found)),
             None => Err(Error::new("a member is empty")),
         }
+    }
+
+    /// Says whether there may be more.
+    #[inline]
+    fn leave_member(&mut self, members: &mut Members) -> Result<bool> {
+        match *members {
+            Members::Ended => return Ok(false),
+            Members::Between => {}
+            Members::InMember { name_follows: false } => self.reader.leave()?,
+            Members::InMember { name_follows: true } => self.reader.skip()?,
+        }
+        *members = Members::Between;
+        Ok(true)
+    }
+
+    /// Takes the whole of the next item, if it is a scalar and plainly written.
+    #[inline]
+    pub(super) fn plain_item(&mut self, items: &Items) -> Option<Scalar<'a>> {
+        matches!(items, Items::InData).then(|| self.reader.take_plain(plain::value))?
+    }
+
+    /// Takes the whole of the next member, if it holds a scalar and is plainly written.
+    #[inline]
+    pub(super) fn plain_member(
+        &mut self,
+        members: &mut Members,
+    ) -> Result<Option<(&'a str, Scalar<'a>)>> {
+        Ok(if self.leave_member(members)? { self.reader.take_plain(plain::member) } else { None })
     }
 
     #[cold]
