@@ -129,10 +129,10 @@ impl Codec for Soap {
         message: &Message<'_>,
         body: &[u8],
     ) -> Result<T, BoxError> {
-        let mut content = Content::find(message, str::from_utf8(body)?)?;
-        let value = content.decoder.read(seed, content.located.found)?;
-        content.finish()?;
-        Ok(value)
+        let mut content =
+            Content::find(message, str::from_utf8(body)?).map_err(xml::Error::boxed)?;
+        let value = content.decoder.read(seed, content.located.found);
+        value.and_then(|value| content.finish().map(|()| value)).map_err(xml::Error::boxed)
     }
 }
 

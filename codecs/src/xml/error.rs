@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use farcall_core::Code;
+use farcall_core::{BoxError, Code};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -19,6 +19,14 @@ impl Error {
     #[cold]
     pub(crate) fn over_a_limit(message: impl Display) -> Self {
         Self(Box::new((Code::TooLarge, message.to_string())))
+    }
+
+    /// As a codec gives it from `decode`.
+    pub(crate) fn boxed(self) -> BoxError {
+        match *self.0 {
+            (Code::TooLarge, message) => farcall_core::Error::new(Code::TooLarge, message).into(),
+            (_, message) => message.into(),
+        }
     }
 
     /// `Malformed` or `TooLarge`.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Abilities, Codec, Envelope, Seed};
 use crate::guard::Watch;
 use crate::schema::{Method, Schema, TypeId};
-use crate::{BoxError, Code, Error, Limits, Outcome};
+use crate::{BoxError, Code, Error, ErrorDetails, Limits, Outcome};
 
 /// Which part of a call a value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +87,11 @@ impl Message<'_> {
     ) -> Result<T, Error> {
         let watch = Watch::new(self.abilities(codec.envelope()), self, body.len());
         codec.decode(watch.seed(seed), self, body).map_err(|cause| {
+            if let Some(limit) = cause.downcast_ref::<ErrorDetails>()
+                && limit.code() == Code::TooLarge
+            {
+                return self.failure(Code::TooLarge, "read", &watch, &limit.message());
+            }
             let code = match self.part {
                 _ if watch.is_over_a_limit() => Code::TooLarge,
                 Part::Params | Part::ParamItem => Code::InvalidArgument,
@@ -118,7 +123,7 @@ impl Message<'_> {
         code: Code,
         action: &str,
         watch: &Watch,
-        cause: &dyn std::error::Error,
+        cause: &dyn std::fmt::Display,
     ) -> Error {
         let (what, outcome) = match self.part {
             Part::Params => ("the arguments", Outcome::NotRun),

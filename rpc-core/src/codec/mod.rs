@@ -42,6 +42,8 @@ pub trait Codec: Copy + Send + Sync + 'static {
     ) -> Result<(), BoxError>;
 
     /// Reads the whole of `body` with `seed`. Bytes left over are an error.
+    ///
+    /// A limit of the format's own is an [`Error`](crate::Error) with the code `TooLarge`.
     fn decode<T>(
         self,
         seed: impl Seed<T>,
