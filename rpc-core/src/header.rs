@@ -3,15 +3,18 @@
 //! The code that sets or asks for a block does not know the codec, and the codec does not know the
 //! block's type, so here, and only here, serde goes through virtual calls.
 
+use std::any::TypeId;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use http::Extensions;
 use serde::de::{self, DeserializeOwned, DeserializeSeed};
 use serde::{Deserializer, Serialize, Serializer};
 
 use crate::guard::Watch;
+use crate::schema::{Schema, SchemaBuilder};
 use crate::{BoxError, Code, Error};
 
 /// A serde type that travels as a SOAP header block.
@@ -29,6 +32,20 @@ pub trait SoapHeader: Serialize + DeserializeOwned + Send + Sync + 'static {
     const ROLE: Option<&'static str> = None;
 }
 
+/// A schema that declares only `H`, for where the service does not. Each is traced once.
+fn schema_of<H: SoapHeader>(qualified: bool) -> Arc<Schema> {
+    static TRACED: Mutex<BTreeMap<(TypeId, bool), Arc<Schema>>> = Mutex::new(BTreeMap::new());
+    let mut traced = TRACED.lock().unwrap_or_else(PoisonError::into_inner);
+    let schema = traced.entry((TypeId::of::<H>(), qualified)).or_insert_with(|| {
+        let mut builder = SchemaBuilder::new(H::NAME, "");
+        builder.header::<H>();
+        let mut schema = builder.finish();
+        (schema.xml.namespace, schema.xml.qualified) = (H::NAMESPACE.into(), qualified);
+        schema.into()
+    });
+    Arc::clone(schema)
+}
+
 /// A header block on its way to a codec. It serializes as its content.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -41,6 +58,8 @@ pub struct HeaderBlock {
     pub must_understand: bool,
     /// [`SoapHeader::ROLE`].
     pub role: Option<&'static str>,
+    /// Gives a schema that declares only this block, with qualified elements or without.
+    pub schema: fn(qualified: bool) -> Arc<Schema>,
     content: Arc<dyn erased_serde::Serialize + Send + Sync>,
 }
 
@@ -63,6 +82,7 @@ impl HeaderBlock {
             namespace: H::NAMESPACE,
             must_understand: H::MUST_UNDERSTAND,
             role: H::ROLE,
+            schema: schema_of::<H>,
             content: Arc::new(Guarded(header)),
         });
     }
@@ -114,7 +134,8 @@ impl ReceivedHeaders {
         let keep = &mut |block: &mut dyn erased_serde::Deserializer<'_>| {
             watch.seed(PhantomData::<H>).deserialize(block).map(|found| header = Some(found))
         };
-        read(HeaderSeed { name: H::NAME, namespace: H::NAMESPACE, keep }).map_err(|cause| {
+        read(HeaderSeed { name: H::NAME, namespace: H::NAMESPACE, schema: schema_of::<H>, keep })
+            .map_err(|cause| {
             let (name, place) = (H::NAME, watch.place());
             Error::new(misfit, format!("cannot read the header {name}{place}: {cause}"))
         })?;
@@ -136,6 +157,8 @@ pub struct HeaderSeed<'a> {
     pub name: &'static str,
     /// [`SoapHeader::NAMESPACE`].
     pub namespace: &'static str,
+    /// As [`HeaderBlock::schema`].
+    pub schema: fn(qualified: bool) -> Arc<Schema>,
     keep: &'a mut Keep<'a>,
 }
 

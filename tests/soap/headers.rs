@@ -89,7 +89,7 @@ async fn a_block_is_written_with_the_attributes_of_its_version() {
         assert_eq!(
             between(&server.request(), "<soap:Header>", "</soap:Header>"),
             format!(
-                r#"<ns1:Session xmlns:ns1="urn:auth" soap:mustUnderstand="{yes}"><id>1</id><key>AAEC</key></ns1:Session><own:Hops xmlns:own="urn:hop" soap:{role}="urn:gate"><count>1</count></own:Hops>"#
+                r#"<ns1:Session xmlns:ns1="urn:auth" soap:mustUnderstand="{yes}"><id>1</id><key>AAEC</key></ns1:Session><tns:Hops xmlns:tns="urn:hop" soap:{role}="urn:gate"><count>1</count></tns:Hops>"#
             )
         );
     }

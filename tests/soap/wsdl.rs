@@ -27,7 +27,7 @@ async fn address(request: Request) -> String {
 #[test]
 fn the_document_is_the_one_checked_in() {
     let written = farcall::wsdl::write(ShopServer::schema(), "http://localhost/Shop");
-    assert_eq!(written, include_str!("shop.wsdl"), "\n{written}");
+    assert!(written.lines().eq(include_str!("shop.wsdl").lines()), "it is now:\n{written}");
 }
 
 #[tokio::test]

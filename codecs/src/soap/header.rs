@@ -5,10 +5,10 @@ use std::sync::Arc;
 use bytes::Bytes;
 use farcall_core::Limits;
 use farcall_core::codec::{HeaderBlock, HeaderSeed, Message, ReceivedHeaders};
-use farcall_core::schema::QName;
+use farcall_core::schema::{QName, Schema};
 
 use super::de::Decoder;
-use super::mapping::{Mapping, Member, Shape, escape_name};
+use super::mapping::{Mapping, Member, escape_name};
 use super::ser::{Encoder, Style};
 use super::{Soap, envelope, lexical};
 use crate::xml::{self, Error, Reader, Result};
@@ -27,14 +27,26 @@ fn role_attribute(version: Soap) -> &'static str {
     if version == Soap::V11 { "actor" } else { "role" }
 }
 
+/// The mapping that has a block, and the block's element. It is the service's if that declares it.
+fn declaring(
+    service: &Arc<Mapping>,
+    namespace: &str,
+    name: &str,
+    own_schema: impl FnOnce() -> Arc<Schema>,
+) -> (Arc<Mapping>, Member) {
+    if let Some(element) = service.header(namespace, &escape_name(name)) {
+        return (Arc::clone(service), element.clone());
+    }
+    let own = Arc::clone(Mapping::of(&own_schema()));
+    let element = own.headers[0].clone();
+    (own, element)
+}
+
 pub(super) fn write_blocks(version: Soap, message: &Message<'_>, out: &mut Vec<u8>) -> Result<()> {
     for block in HeaderBlock::all_in(message.extensions) {
-        let (mapping, local) = (Mapping::of(message.schema), escape_name(block.name));
-        let mut element = mapping.header(block.namespace, &local).cloned().unwrap_or_else(|| {
-            let mut undeclared = Member::any("");
-            undeclared.retag(block.namespace, &local);
-            undeclared
-        });
+        let own_schema = || (block.schema)(message.schema.xml.qualified);
+        let (mapping, mut element) =
+            declaring(Mapping::of(message.schema), block.namespace, block.name, own_schema);
         if block.must_understand {
             let yes = if version == Soap::V11 { "1" } else { "true" };
             element.open += &format!(" soap:mustUnderstand=\"{yes}\"");
@@ -43,9 +55,7 @@ pub(super) fn write_blocks(version: Soap, message: &Message<'_>, out: &mut Vec<u
             let (name, role) = (role_attribute(version), xml::attribute_lossy(role));
             element.open += &format!(" soap:{name}=\"{role}\"");
         }
-        let is_declared = mapping.header(block.namespace, &local).is_some();
-        let style = if is_declared { Style::Described } else { Style::Literal };
-        Encoder::new(out, mapping, style)
+        Encoder::new(out, &mapping, Style::Described)
             .element(&element, block)
             .map_err(|cause| Error::new(format_args!("in the header {}: {cause}", block.name)))?;
     }
@@ -128,7 +138,12 @@ pub(super) fn received(body: Bytes, limits: Limits, mapping: Arc<Mapping>) -> Re
     })
 }
 
-fn read_block(text: &str, limits: &Limits, mapping: &Mapping, seed: HeaderSeed<'_>) -> Result<()> {
+fn read_block(
+    text: &str,
+    limits: &Limits,
+    mapping: &Arc<Mapping>,
+    seed: HeaderSeed<'_>,
+) -> Result<()> {
     let (namespace, local) = (seed.namespace, escape_name(seed.name));
     let mut blocks = Blocks::of(text, limits, |role| mapping.roles.iter().any(|own| own == role))?;
     let mut at_block = None;
@@ -139,8 +154,8 @@ fn read_block(text: &str, limits: &Limits, mapping: &Mapping, seed: HeaderSeed<'
         blocks.reader.skip()?;
     }
     let Some(reader) = at_block else { return Ok(()) };
-    let shape = mapping.header(namespace, &local).map_or(&Shape::Any, |it| &mapping[it.shape]);
-    let mut decoder = Decoder::new(reader, mapping);
-    let found = decoder.element(shape)?;
+    let (mapping, element) = declaring(mapping, namespace, seed.name, || (seed.schema)(false));
+    let mut decoder = Decoder::new(reader, &mapping);
+    let found = decoder.member(&element)?;
     decoder.read(seed, found)
 }
