@@ -9,4 +9,6 @@ mod http;
 mod interop;
 mod rpc_messages;
 mod rpc_peers;
+mod soap_messages;
+mod soap_validation;
 mod support;
