@@ -29,3 +29,6 @@ struct JsonRpc;
 
 #[doc = include_str!("../docs/xml-rpc.md")]
 struct XmlRpc;
+
+#[doc = include_str!("../docs/soap.md")]
+struct Soap;
