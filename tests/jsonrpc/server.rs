@@ -99,6 +99,7 @@ async fn errors_have_their_codes_and_data() {
             call("fail", json!([42])),
             json!({"code": 42, "message": "it is \"full\"", "data": {"shelf": 4}}),
         ),
+        (call("fail", json!([0])), json!({"code": 0, "message": "it is \"full\""})),
         (call("fail", json!([])), json!({"code": -32001, "message": "no such shelf"})),
     ];
     for (request, error) in cases {

@@ -68,7 +68,8 @@ impl Demo for Notes {
 
     async fn fail(&self, code: Option<i64>) -> Result<(), Error> {
         let Some(code) = code else { return Err(Error::new(Code::NotFound, "no such shelf")) };
-        let detail = Value::from_iter([("shelf", 4)]);
+        let shelf = if code == 0 { Value::Float(f64::NAN) } else { Value::Int(4) };
+        let detail = Value::from_iter([("shelf", shelf)]);
         Err(Error::from_fault(Fault::new(code).with_detail(detail), "it is \"full\""))
     }
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use bytes::Bytes;
-use farcall_core::codec::{Envelope, Message};
+use farcall_core::codec::{Envelope, Message, key_to_text};
 use farcall_core::router::{Answer, Router};
 use farcall_core::{BoxError, Code, Error, Request, Response};
 use futures_util::{StreamExt, stream};
@@ -142,7 +142,8 @@ fn error_object(error: &Error) -> Vec<u8> {
     let detail = error.fault().and_then(|fault| fault.detail.as_ref());
     let data = detail.and_then(|detail| {
         let unwritable = |cause: &_| tracing::error!(%cause, "a fault's detail is not JSON");
-        to_raw_value(detail).inspect_err(unwritable).ok()
+        // The first refuses NaN, which serde_json would write as null.
+        key_to_text(detail).and_then(|_| to_raw_value(detail)).inspect_err(unwritable).ok()
     });
     let (code, message) = (NUMBERS.of(error), error.message().into());
     serde_json::to_vec(&ErrorObject { code, message, data: data.as_deref() })
