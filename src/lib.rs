@@ -1,4 +1,8 @@
 //! Annotate a trait, get a fast remote service.
+//!
+//! [`macro@service`] turns a trait into a client and a server. A [`Server`] answers on one port in
+//! every codec, and a [`Connector`] makes a client from an address, whose settings are in [`Stub`].
+//! Each codec and transport is a cargo feature. The manual is the repository's `docs/` folder.
 
 #[doc(hidden)]
 #[path = "private.rs"]
@@ -24,6 +28,28 @@ pub use farcall_core::{
     ErrorDetails, Fault, FaultCode, Limits, Metadata, Outcome, Peer, Request, Response, Route,
     Side, SoapHeader, Stream, Verdict, schema,
 };
+/// A trait `Shop` gives `ShopClient` and `ShopServer`. `docs/services.md` lists the forms that a
+/// method can take, and the options.
+///
+/// ```
+/// #[farcall::service]
+/// trait Shop {
+///     async fn add(&self, a: i32, b: i32) -> i32;
+/// }
+///
+/// struct Store;
+///
+/// impl Shop for Store {
+///     async fn add(&self, a: i32, b: i32) -> i32 {
+///         a + b
+///     }
+/// }
+///
+/// # #[tokio::main] async fn main() -> Result<(), farcall::Error> {
+/// assert_eq!(ShopClient::local(Store).add(2, 3).await?, 5);
+/// # Ok(()) }
+/// ```
+///
 pub use farcall_macros::service;
 pub use farcall_transports::Health;
 pub use farcall_transports::frames::KeepAlive;

@@ -1,8 +1,5 @@
 //! The README and the manual, so that their code is compiled as doctests.
 
-#[doc = include_str!("../docs/frames.md")]
-struct Frames;
-
 #[doc = include_str!("../docs/evolution.md")]
 struct Evolution;
 
@@ -32,3 +29,24 @@ struct XmlRpc;
 
 #[doc = include_str!("../docs/soap.md")]
 struct Soap;
+
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[doc = include_str!("../docs/errors.md")]
+struct Errors;
+
+#[doc = include_str!("../docs/deadlines.md")]
+struct Deadlines;
+
+#[doc = include_str!("../docs/streams.md")]
+struct Streams;
+
+#[doc = include_str!("../docs/clients.md")]
+struct Clients;
+
+#[doc = include_str!("../docs/servers.md")]
+struct Servers;
+
+#[doc = include_str!("../docs/services.md")]
+struct Services;

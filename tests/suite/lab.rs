@@ -81,6 +81,7 @@ pub(crate) trait Lab {
     async fn panic_later(&self) -> Stream<u32>;
     async fn endless(&self, item_bytes: usize) -> Stream<Vec<u8>>;
     async fn stall(&self) -> Stream<u32>;
+    async fn fed_by_a_task(&self, cx: &Context) -> Stream<u32>;
     async fn sum(&self, start: u64, numbers: Stream<u32>) -> Result<u64, Error>;
     async fn double(&self, numbers: Stream<u32>) -> Stream<u32>;
 }
@@ -239,6 +240,16 @@ impl Lab for Bench {
             let _held = &guard;
             Ok(number)
         }))
+    }
+
+    async fn fed_by_a_task(&self, cx: &Context) -> Stream<u32> {
+        let (cx, guard, (sender, numbers)) =
+            (cx.clone(), SaysDropped(self.events.clone()), Stream::channel(1));
+        tokio::spawn(async move {
+            let _held = (guard, sender);
+            cx.cancelled().await;
+        });
+        numbers
     }
 
     async fn sum(&self, start: u64, numbers: Stream<u32>) -> Result<u64, Error> {

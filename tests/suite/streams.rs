@@ -100,6 +100,8 @@ async fn dropping_a_result_drops_its_producer() {
         assert_eq!(waiting.next().await.unwrap().unwrap(), 1);
         drop(waiting);
         rig.events.expect("dropped").await;
+        drop(rig.lab.fed_by_a_task().await.unwrap());
+        rig.events.expect("dropped").await;
         drop(rig.lab.endless(1000).await.unwrap());
         rig.events.expect("dropped").await;
     })

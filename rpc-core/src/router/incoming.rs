@@ -14,7 +14,7 @@ use super::Handler;
 use crate::codec::{Codec, Message, Part};
 use crate::params::{Names, ReadParams, Reader};
 use crate::payload::{Data, Failure, Output};
-use crate::progress::Extras;
+use crate::progress::{Extras, Progress};
 use crate::schema::Method;
 use crate::value::Value;
 use crate::value::described::{self, Described};
@@ -71,9 +71,16 @@ impl<C: Codec> Incoming<C> {
 
     #[inline]
     fn replier(self) -> Replier<C> {
-        let Request { route, context, slot, .. } = self.request;
+        let Request { route, mut context, slot, .. } = self.request;
         let extras = context.progress.as_ref().map(|progress| progress.end()).unwrap_or_default();
-        Replier { route, codec: self.codec, extras, deadline: context.deadline(), slot }
+        Replier {
+            route,
+            codec: self.codec,
+            extras,
+            deadline: context.deadline(),
+            progress: context.progress.take(),
+            slot,
+        }
     }
 
     /// Runs the call with dynamic values.
@@ -137,6 +144,7 @@ pub struct Replier<C> {
     codec: C,
     extras: Extras,
     deadline: Option<Instant>,
+    progress: Option<Arc<Progress>>,
     slot: Option<Slot>,
 }
 
@@ -165,9 +173,10 @@ impl<C: Codec> Replier<C> {
     pub(crate) fn stream<T: Data>(mut self, items: Stream<T>) -> Response {
         let Extras { metadata, extensions } = std::mem::take(&mut self.extras);
         let mut items = items.until(self.deadline);
+        let cancellation = CancelOnDrop(self.progress.take());
         let records = Stream::from_poll(move |cx| {
             // The call counts as running for as long as its stream is.
-            let _held = &self.slot;
+            let _held = (&self.slot, &cancellation);
             let next = || {
                 let encode = |item: Result<T, Error>| self.encode(Part::Result, &item?);
                 items.poll_item(cx).map(|item| item.map(encode))
@@ -201,6 +210,17 @@ impl<C: Codec> Replier<C> {
                 }
                 (Err(error), _) => return Err(error),
             }
+        }
+    }
+}
+
+/// Tells a task that feeds a stream, through its clone of the context, that the stream is over.
+struct CancelOnDrop(Option<Arc<Progress>>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        if let Some(progress) = &self.0 {
+            progress.cancel();
         }
     }
 }
