@@ -7,7 +7,7 @@ use farcall_core::{Code, Error, Outcome, Response, Route};
 
 use super::envelope::{self, Body};
 use super::mapping::{Mapping, Operation};
-use super::{Soap, fault, header};
+use super::{Soap, encoding, fault, header};
 use crate::xml::{self, quoted};
 
 pub(super) fn route(version: Soap, action: &str) -> Route {
@@ -44,8 +44,17 @@ pub(super) fn open_reply(
 /// The inner error is what a well-formed reply says.
 fn read_envelope(response: &mut Response, message: &Message<'_>) -> xml::Result<Result<(), Error>> {
     let content_type = response.content_type.as_deref().unwrap_or_default();
-    let text = xml::to_utf8(&mut response.body, content_type)?;
+    let mut text = xml::to_utf8(&mut response.body, content_type)?;
     let mut body = Body::open(text, message.limits)?;
+    let bounds = (message.limits, message.limits.reply_bytes());
+    let is_literal = message.schema.xml.imported && !message.method.xml.encoded;
+    if !is_literal
+        && let Some(resolved) = encoding::resolved(text, &body, message.method.xml.encoded, bounds)?
+    {
+        response.body = resolved.into();
+        text = str::from_utf8(&response.body).expect("it was made from text");
+        body = Body::open(text, message.limits)?;
+    }
     if body.is_fault() {
         return fault::read(text, &mut body.reader, message).map(Err);
     }

@@ -56,6 +56,7 @@ pub(super) fn write_blocks(version: Soap, message: &Message<'_>, out: &mut Vec<u
             element.open += &format!(" soap:{name}=\"{role}\"");
         }
         Encoder::new(out, &mapping, Style::Described)
+            .encoded(version.encoding_of(message))
             .element(&element, block)
             .map_err(|cause| Error::new(format_args!("in the header {}: {cause}", block.name)))?;
     }

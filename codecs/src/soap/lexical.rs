@@ -42,6 +42,11 @@ pub(super) fn read_hex(text: &str) -> Result<Vec<u8>> {
     bytes.ok_or_else(|| invalid(text, "hexadecimal bytes"))
 }
 
+pub(super) fn hex(bytes: &[u8]) -> String {
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 0xF]);
+    digits.map(|digit| char::from(b"0123456789ABCDEF"[usize::from(digit)])).collect()
+}
+
 pub(super) fn non_finite(number: f64) -> &'static str {
     match number {
         f64::INFINITY => "INF",
@@ -52,19 +57,24 @@ pub(super) fn non_finite(number: f64) -> &'static str {
 
 /// The text of an XML Schema type in ISO 8601, which has no hour 24 and pads a signed year.
 pub(super) fn to_iso(kind: Text, text: Cow<'_, str>) -> Cow<'_, str> {
+    let year = unusual_year(text.trim_ascii());
+    match (kind, year) {
+        (Text::Timestamp | Text::LocalDateTime | Text::Date, Some((year, rest))) => {
+            without_hour_24(kind, format!("{year:+07}{rest}").into())
+        }
+        _ => without_hour_24(kind, text),
+    }
+}
+
+/// The text less the blanks around it, with the end of a day as the start of the next.
+pub(super) fn without_hour_24(kind: Text, text: Cow<'_, str>) -> Cow<'_, str> {
     let text = match text {
         Cow::Borrowed(text) => Cow::Borrowed(text.trim_ascii()),
         Cow::Owned(text) => text.trim_ascii().to_owned().into(),
     };
     match kind {
         Text::Time => midnight(&text).map_or(text, Cow::Owned),
-        Text::Timestamp | Text::LocalDateTime | Text::Date => {
-            let text = match unusual_year(&text) {
-                Some((year, rest)) => format!("{year:+07}{rest}").into(),
-                None => text,
-            };
-            next_midnight(&text).map_or(text, Cow::Owned)
-        }
+        Text::Timestamp | Text::LocalDateTime => next_midnight(&text).map_or(text, Cow::Owned),
         _ => text,
     }
 }

@@ -1,7 +1,9 @@
-//! SOAP 1.1 and 1.2, document/literal wrapped.
+//! SOAP 1.1 and 1.2: document/literal wrapped, and for an imported service every other style.
 
 mod client;
 mod de;
+mod element;
+mod encoding;
 mod envelope;
 mod fault;
 mod header;
@@ -12,11 +14,13 @@ mod server;
 
 use farcall_core::codec::{Abilities, Codec, Envelope, Message, Part, Seed};
 use farcall_core::router::{Answer, Router};
-use farcall_core::schema::{Method, Schema};
+use farcall_core::schema::{self, Method, Schema};
 use farcall_core::{BoxError, Error, Request, Response, Route};
 use serde::Serialize;
 
 use self::de::{Decoder, Found, Located};
+pub use self::element::{Attributes, Element, Node};
+pub use self::encoding::SoapEncoding;
 use self::envelope::Body;
 use self::mapping::{Mapping, Operation};
 use self::ser::{Encoder, Style};
@@ -106,18 +110,22 @@ impl Codec for Soap {
         let operation = mapping.operation(message.schema, message.method);
         envelope::begin(self, out, |out| header::write_blocks(self, message, out))?;
         let style = if operation.is_foreign { Style::Literal } else { Style::Described };
+        let encoding = self.encoding_of(message);
         match (message.part, operation) {
             (Part::Error, Operation { fault: Some(element), .. }) => {
-                fault::write_own(self, out, mapping, element, value)
+                fault::write_own(self, out, (mapping, encoding), element, value)
             }
             (Part::Result, Operation { response, result, .. }) => {
-                let encoder = Encoder::new(out, mapping, style);
+                let encoder = Encoder::new(out, mapping, style).encoded(encoding);
                 match result {
                     Some(result) => encoder.wrapped(response, result, value),
+                    None if mapping.is_imported => encoder.arguments(response, value),
                     None => encoder.element(response, value),
                 }
             }
-            _ => Encoder::new(out, mapping, style).arguments(&operation.request, value),
+            _ => Encoder::new(out, mapping, style)
+                .encoded(encoding)
+                .arguments(&operation.request, value),
         }?;
         envelope::end(out);
         Ok(())
@@ -129,10 +137,21 @@ impl Codec for Soap {
         message: &Message<'_>,
         body: &[u8],
     ) -> Result<T, BoxError> {
-        let mut content =
-            Content::find(message, str::from_utf8(body)?).map_err(xml::Error::boxed)?;
+        let text = str::from_utf8(body)?;
+        // The envelope has seen to a message that says that it is encoded, but not all of them do.
+        let resolved = Content::without_references(message, text).map_err(xml::Error::boxed)?;
+        let text = resolved.as_deref().unwrap_or(text);
+        let mut content = Content::find(message, text).map_err(xml::Error::boxed)?;
         let value = content.decoder.read(seed, content.located.found);
         value.and_then(|value| content.finish().map(|()| value)).map_err(xml::Error::boxed)
+    }
+}
+
+/// The limit on the size of `message`.
+fn most_bytes(message: &Message<'_>) -> usize {
+    match message.part {
+        Part::Params => message.limits.request_bytes(),
+        _ => message.limits.reply_bytes(),
     }
 }
 
@@ -142,16 +161,43 @@ struct Content<'a> {
     located: Located<'a>,
     /// The version of an envelope whose Body is yet to be left.
     unfinished: Option<Soap>,
-    is_body_empty: bool,
+    /// The Body is empty, or is itself the element around the value.
+    ends_the_body: bool,
 }
 
 impl<'a> Content<'a> {
+    #[inline]
+    fn without_references(message: &Message<'_>, text: &str) -> xml::Result<Option<String>> {
+        if !message.method.xml.encoded {
+            return Ok(None);
+        }
+        let body = Body::open(text, message.limits)?;
+        encoding::resolved(text, &body, true, (message.limits, most_bytes(message)))
+    }
+
     fn find(message: &Message<'a>, text: &'a str) -> xml::Result<Self> {
         let mapping = Mapping::of(message.schema);
         let operation = mapping.operation(message.schema, message.method);
         let Body { reader, version, element, .. } = Body::open(text, message.limits)?;
         let mut decoder = Decoder::new(reader, mapping);
+        decoder.is_literal &= !message.method.xml.encoded;
+        decoder.room = most_bytes(message);
+        let style = message.method.xml.style;
+        let is_bare =
+            mapping.is_imported && style == schema::Style::Bare && message.part != Part::Error;
+        if is_bare {
+            decoder.back_in_body(element);
+        }
         let located = match (message.part, element, &operation.fault) {
+            (Part::Params, ..) if is_bare => Located::whole(decoder.parts(&operation.request)),
+            (Part::Result, ..) if is_bare => decoder.imported_result(operation, style)?,
+            (Part::Result, Some(local), _) if mapping.is_imported => {
+                // In the rpc style the name of the response element has no meaning.
+                if style != schema::Style::Rpc {
+                    client::check_response(local, operation)?;
+                }
+                decoder.imported_result(operation, style)?
+            }
             (Part::Error, Some(_), Some(own)) => {
                 fault::enter_detail(&mut decoder.reader)?;
                 Located::whole(decoder.own_error(own)?)
@@ -167,13 +213,13 @@ impl<'a> Content<'a> {
         };
         // A fault has been read to its end once already, for its code and its text.
         let unfinished = (message.part != Part::Error).then_some(version);
-        Ok(Self { decoder, located, unfinished, is_body_empty: element.is_none() })
+        Ok(Self { decoder, located, unfinished, ends_the_body: is_bare || element.is_none() })
     }
 
     fn finish(&mut self) -> xml::Result<()> {
         let Some(version) = self.unfinished else { return Ok(()) };
         self.decoder.leave_around(&self.located)?;
-        if !self.is_body_empty {
+        if !self.ends_the_body {
             envelope::leave_body(&mut self.decoder.reader)?;
         }
         envelope::finish(version, &mut self.decoder.reader)

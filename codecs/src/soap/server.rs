@@ -10,7 +10,7 @@ use farcall_core::{Code, Error, Fault, Request, Response, Route};
 use super::envelope::{self, Body};
 use super::fault::{self, Class};
 use super::mapping::{Mapping, unescape_name};
-use super::{Soap, header};
+use super::{Soap, encoding, header};
 use crate::xml::{self, quoted};
 
 /// The content type chooses who reads the envelope, whose namespace then decides the version.
@@ -93,10 +93,18 @@ fn admit<'r>(
     if envelope::is_multipart(&route.content_type) {
         return Err(Error::not_run(Code::Unimplemented, envelope::NO_ATTACHMENTS).into());
     }
-    let text = xml::to_utf8(body, &route.content_type)?;
+    let mut text = xml::to_utf8(body, &route.content_type)?;
     let (reader, found) = envelope::enter(text, router.limits())?;
     *version = found.ok_or_else(|| refusal(Class::VersionMismatch, envelope::UNKNOWN_VERSION))?;
-    let opened = Body::within(reader, *version)?;
+    let mut opened = Body::within(reader, *version)?;
+    let limits = router.limits();
+    if let Some(resolved) =
+        encoding::resolved(text, &opened, false, (limits, limits.request_bytes()))?
+    {
+        *body = resolved.into();
+        text = str::from_utf8(body).expect("it was made from text");
+        opened = Body::open(text, limits)?;
+    }
     let scope = router.scope(&route.target).ok_or_else(|| {
         let message = format!("there is no service at {}", quoted(&route.target));
         Error::not_run(Code::UnknownMethod, message)
@@ -135,13 +143,25 @@ fn find<'r>(scope: &'r Scope, body: &Body<'_>, route: &Route) -> Result<&'r Endp
         action.is_some_and(|action| !action.is_empty() && action == endpoint.method().xml.action)
     };
     let Some(local) = body.element else {
-        let found = only(scope.endpoints().iter().filter(has_the_action));
+        let bodiless = || scope.find_element("").iter();
+        let found = only(scope.endpoints().iter().filter(has_the_action))
+            .or_else(|| only(bodiless().filter(has_the_action)))
+            .or_else(|| only(bodiless()));
         return found
             .ok_or_else(|| unknown("the Body is empty, and no one method has the action".into()));
     };
-    let (namesakes, namespace) =
-        (scope.find_element(&unescape_name(local)), body.reader.namespace());
-    let is_exact = |endpoint: &Endpoint| namespace == Some(&endpoint.schema().xml.namespace);
+    let namespace = body.reader.namespace();
+    let namesakes = match scope.find_element(local) {
+        [] => scope.find_element(&unescape_name(local)),
+        namesakes => namesakes,
+    };
+    let is_exact = |endpoint: &Endpoint| match endpoint.schema() {
+        schema if schema.xml.imported => {
+            let elements = schema.request_elements(endpoint.method());
+            elements.iter().any(|element| namespace == Some(&element.namespace))
+        }
+        schema => namespace == Some(&schema.xml.namespace),
+    };
     let has_exact = namesakes.iter().any(is_exact);
     // A caller with no schema names no namespace, or the one that the service's name stands for.
     let fits = |endpoint: &&Endpoint| match namespace {

@@ -158,6 +158,47 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Gives all the text up to the next tag, and enters that child or leaves the current element.
+    pub(crate) fn step(&mut self) -> Result<(Cow<'a, str>, Option<&'a str>)> {
+        let markup = self.plain_markup().filter(|after| *after == self.at + 1);
+        if let Some(local) = markup.and_then(|at| self.plain_start(at, None)) {
+            return Ok(("".into(), Some(local)));
+        }
+        if let Some(text) = self.plain_text() {
+            return Ok((text.into(), None));
+        }
+        Ok(match self.read_to_tag()? {
+            (text, Stop::Child(local)) => (text, Some(local)),
+            (text, Stop::End) => (text, None),
+        })
+    }
+
+    /// Goes to a [`position`](Self::position) between the children of the current element.
+    pub(crate) fn seek(&mut self, position: usize) {
+        self.at = position;
+    }
+
+    /// The namespace declarations that are in force.
+    #[inline]
+    pub(crate) fn scope(&self) -> &Scope<'a> {
+        &self.scope
+    }
+
+    /// Those of the current element itself.
+    pub(crate) fn declared(&self) -> &[(&'a str, Cow<'a, str>)] {
+        self.scope.since(self.current.outer_scope)
+    }
+
+    /// The name of the current element, as it is written.
+    pub(crate) fn tag(&self) -> &'a str {
+        self.current.name
+    }
+
+    /// The prefix and the local name of the current element.
+    pub(crate) fn split_name(&self) -> (&'a str, &'a str) {
+        split_name(self.current.name)
+    }
+
     /// Leaves the current element, whatever it still holds.
     pub(crate) fn skip(&mut self) -> Result<()> {
         let depth = self.depth();

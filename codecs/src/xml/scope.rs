@@ -2,33 +2,33 @@
 
 use std::borrow::Cow;
 
-use super::{Error, Result, XSI};
+use farcall_core::schema::QName;
+
+use super::{Error, Result, XML, XSI, quoted};
 
 /// Looking a prefix up takes time in proportion to them.
 const MOST_BINDINGS: usize = 256;
 /// A value gets a copy of the namespace for each name that is in it.
 const LONGEST_NAMESPACE: usize = 1024;
 
-const XML: &str = "http://www.w3.org/XML/1998/namespace";
-
 /// Prefixes and their namespaces, innermost last. The default namespace has the empty prefix.
 #[derive(Clone, Default)]
-pub(super) struct Scope<'a>(Vec<(&'a str, Cow<'a, str>)>);
+pub(crate) struct Scope<'a>(Vec<(&'a str, Cow<'a, str>)>);
 
 impl<'a> Scope<'a> {
     #[inline]
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
 
     #[inline]
-    pub(super) fn truncate(&mut self, len: usize) {
+    pub(crate) fn truncate(&mut self, len: usize) {
         if self.0.len() > len {
             self.0.truncate(len);
         }
     }
 
-    pub(super) fn bind(&mut self, prefix: &'a str, namespace: Cow<'a, str>) -> Result<()> {
+    pub(crate) fn bind(&mut self, prefix: &'a str, namespace: Cow<'a, str>) -> Result<()> {
         if namespace.len() > LONGEST_NAMESPACE {
             let message = format_args!("a namespace is over {LONGEST_NAMESPACE} bytes long");
             return Err(Error::over_a_limit(message));
@@ -45,8 +45,29 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
+    /// The declarations after the first `len`.
+    pub(super) fn since(&self, len: usize) -> &[(&'a str, Cow<'a, str>)] {
+        &self.0[len..]
+    }
+
     #[inline]
-    pub(super) fn namespace_of(&self, prefix: &str) -> Option<&str> {
+    pub(crate) fn namespaces(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(_, namespace)| &**namespace)
+    }
+
+    /// A QName, or a list of them, with each as `{namespace}local`.
+    pub(crate) fn expand(&self, names: &str) -> Result<String> {
+        let expanded = names.split_ascii_whitespace().map(|name| {
+            let (prefix, local) = split_name(name);
+            let undeclared =
+                || Error::new(format_args!("{} has an undeclared prefix", quoted(name)));
+            Ok(QName::new(self.namespace_of(prefix).ok_or_else(undeclared)?, local).to_string())
+        });
+        expanded.collect::<Result<Vec<_>>>().map(|names| names.join(" "))
+    }
+
+    #[inline]
+    pub(crate) fn namespace_of(&self, prefix: &str) -> Option<&str> {
         match self.0.iter().rfind(|(bound, _)| *bound == prefix) {
             Some((_, namespace)) => Some(namespace),
             None => match prefix {

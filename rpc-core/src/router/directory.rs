@@ -107,7 +107,8 @@ impl Scope {
         self.by_name.get(name).ok_or_else(|| unknown_method(name))
     }
 
-    /// The methods whose SOAP request is an element of this local name, in any namespace.
+    /// The methods whose SOAP request is an element of this local name, in any namespace. The
+    /// empty name finds those whose Body is empty.
     pub fn find_element(&self, local_name: &str) -> &[Endpoint] {
         self.by_element.get(local_name).map_or(&[], Vec::as_slice)
     }
@@ -119,7 +120,13 @@ impl Scope {
             if self.by_name.insert(method.full_name.clone(), endpoint.clone()).is_some() {
                 return Err(clash("methods are named", &method.full_name));
             }
-            self.by_element.entry(method.name.clone()).or_default().push(endpoint.clone());
+            let mut names: Vec<_> =
+                schema.request_elements(method).into_iter().map(|it| it.local).collect();
+            names.sort_unstable();
+            names.dedup();
+            for name in names {
+                self.by_element.entry(name).or_default().push(endpoint.clone());
+            }
             self.endpoints.push(endpoint.clone());
         }
         Ok(())

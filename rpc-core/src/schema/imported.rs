@@ -2,7 +2,32 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{QName, TypeId};
+use super::{Method, QName, Schema, Type, TypeId, XmlField, XmlPlace};
+
+impl Schema {
+    /// The elements that may come first in the Body of a SOAP request for `method`. An empty Body
+    /// has the empty name.
+    pub fn request_elements(&self, method: &Method) -> Vec<QName> {
+        let own = || QName::new(&self.xml.namespace, &method.name);
+        let element = |name: &String, facts: &XmlField| {
+            let namespace = facts.namespace.as_deref().unwrap_or_default();
+            QName::new(namespace, facts.name.as_ref().unwrap_or(name))
+        };
+        match (method.xml.style, self.params(method).and_then(<[_]>::first)) {
+            _ if !self.xml.imported => vec![own()],
+            (Style::Wrapped | Style::Rpc, _) => {
+                vec![method.xml.request.clone().unwrap_or_else(own)]
+            }
+            (Style::Bare, None) => vec![QName::default()],
+            (Style::Bare, Some(first)) => match (first.xml.place, &self[first.ty]) {
+                (XmlPlace::Group, Type::Enum(choice)) => {
+                    choice.variants.iter().map(|it| element(&it.name, &it.xml)).collect()
+                }
+                _ => vec![element(&first.name, &first.xml)],
+            },
+        }
+    }
+}
 
 /// An endpoint that a WSDL names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

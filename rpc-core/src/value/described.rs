@@ -34,7 +34,8 @@ impl<'a> Described<'a> {
     ) -> Result<S::Ok, S::Error> {
         let is_known = |name: &&String| {
             record.fields.iter().any(|field| is_called(field, name))
-                || *name == EnumKind::TYPE && self.schema.xml.imported
+                || *name == EnumKind::TYPE
+                    && members[*name].as_str().is_some_and(|it| is_named(record, it))
         };
         if let Some(name) = members.keys().find(|name| !is_known(name)) {
             return Err(S::Error::custom(format_args!("{} has no member {name:?}", record.name)));
@@ -59,7 +60,8 @@ impl<'a> Described<'a> {
                 }
             }
         }
-        let derived = members.get_key_value(EnumKind::TYPE).filter(|_| self.schema.xml.imported);
+        let derived =
+            members.get_key_value(EnumKind::TYPE).filter(|_| matches!(self.ty, Type::Enum(_)));
         let mut map = serializer.serialize_map(Some(entries.len() + derived.iter().count()))?;
         derived.into_iter().try_for_each(|(key, name)| map.serialize_entry(key, name))?;
         entries.iter().try_for_each(|(name, value)| map.serialize_entry(name, value))?;
@@ -181,10 +183,16 @@ impl Serialize for Described<'_> {
                 let dimension = self.dimension + 1;
                 serializer.collect_seq(rows.iter().map(|value| Self { value, dimension, ..*self }))
             }
-            (
-                Type::List(item) | Type::Xml(Words(item) | Array { item, .. }),
-                Value::List(items),
-            ) => serializer.collect_seq(items.iter().map(|value| self.part(*item, value))),
+            // Any item of an array may be nil.
+            (Type::Xml(Array { item, .. }), Value::List(items)) => {
+                let given = |value: &&Value| **value != Value::Null;
+                let items =
+                    items.iter().map(|it| Some(it).filter(given).map(|it| self.part(*item, it)));
+                serializer.collect_seq(items)
+            }
+            (Type::List(item) | Type::Xml(Words(item)), Value::List(items)) => {
+                serializer.collect_seq(items.iter().map(|value| self.part(*item, value)))
+            }
             (Type::Tuple(types), Value::List(items)) if types.len() == items.len() => serializer
                 .collect_seq(types.iter().zip(items).map(|(ty, value)| self.part(*ty, value))),
             (Type::Map(from, to), Value::Map(entries)) => serializer.collect_map(
@@ -278,16 +286,9 @@ fn content_of(choice: &Enum, name: &str) -> Option<Option<TypeId>> {
 
 /// The struct that `$type` names, or with no name the declared one.
 fn derived<'a>(schema: &'a Schema, choice: &Enum, name: Option<&str>) -> Option<&'a Struct> {
-    let (namespace, local) = match name {
-        Some(name) => match name.strip_prefix('{').and_then(|name| name.split_once('}')) {
-            Some((namespace, local)) => (Some(namespace), local),
-            None => (None, name),
-        },
-        None => (choice.xml.namespace.as_deref(), &*choice.name),
-    };
-    let is_it = |record: &&Struct| {
-        let own = record.xml.namespace.as_deref().unwrap_or_default();
-        record.name == local && namespace.is_none_or(|namespace| namespace == own)
+    let is_it = |record: &&Struct| match name {
+        Some(name) => is_named(record, name),
+        None => record.name == choice.name && record.xml.namespace == choice.xml.namespace,
     };
     let contents = choice.variants.iter().filter_map(|variant| variant.content);
     let mut records = contents.filter_map(|ty| match bare(schema, ty) {
@@ -295,6 +296,13 @@ fn derived<'a>(schema: &'a Schema, choice: &Enum, name: Option<&str>) -> Option<
         _ => None,
     });
     records.find(is_it)
+}
+
+/// Whether `{namespace}local`, or `local` in any namespace, is the name of an imported struct.
+fn is_named(record: &Struct, name: &str) -> bool {
+    let Some(own) = &record.xml.namespace else { return false };
+    let expanded = name.strip_prefix('{').and_then(|name| name.split_once('}'));
+    expanded.unwrap_or((own, name)) == (own, &record.name)
 }
 
 fn as_bytes(items: &[Value]) -> Option<Vec<u8>> {

@@ -23,8 +23,8 @@ pub mod marker {
     /// Around a value that JSON spells as it does another: an integer beyond 64 bits, or a struct
     /// that looks like a date or like bytes. Only the guard heeds it.
     pub(crate) const LOOKALIKE: &str = "$farcall::Lookalike";
-    /// Around a map with a key that is not text. Only the guard heeds it.
-    pub(crate) const MAP: &str = "$farcall::Map";
+    /// Around a map with a key that is not text.
+    pub const MAP: &str = "$farcall::Map";
 }
 
 const DATE_TIME_KEY: &str = "$dateTime";

@@ -2,7 +2,9 @@
 
 use serde::de::{DeserializeSeed, SeqAccess};
 
+use super::array::Row;
 use super::node::Node;
+use super::particles::Particle;
 use super::{Decoder, Found, Source};
 use crate::soap::mapping::{Kind, Member, Shape};
 use crate::xml::{Error, Result, quoted};
@@ -12,7 +14,6 @@ pub(super) struct Items<'d, 'a> {
     state: State<'a>,
 }
 
-#[derive(Clone, Copy)]
 enum State<'a> {
     /// The reader has entered the first of a run of elements.
     RunStart(&'a Shape),
@@ -22,16 +23,42 @@ enum State<'a> {
     Children(&'a Shape, Option<&'a str>),
     /// These members are still to come.
     Positions(&'a [Member]),
+    /// The occurrences of an imported member.
+    Particles(Particle<'a>),
+    /// The words of an `xs:list` from this byte on.
+    Words(&'a Shape, String, usize),
+    Array(Row),
     Ended,
 }
 
 impl<'d, 'a> Items<'d, 'a> {
-    pub(super) fn of(node: Node<'d, 'a>) -> Result<Self> {
+    pub(super) fn of(mut node: Node<'d, 'a>) -> Result<Self> {
         let mapping = node.decoder.mapping;
         let state = match (node.found.source, node.found.shape) {
             (Source::Run, shape) => State::RunStart(shape),
             (Source::Lone, _) => State::RunStart(&Shape::Any),
             (Source::NoItems, _) => State::Ended,
+            (Source::Particles, _) => {
+                State::Particles(node.decoder.around.expect("the member has been found"))
+            }
+            (Source::Row(dimension), _) => State::Array(Row::along(dimension)),
+            (Source::Array, Shape::Any) => State::Array(node.decoder.begin_array(&Shape::Any)?),
+            (source @ (Source::Array | Source::Element), Shape::Complex(list))
+                if matches!(
+                    (source, list.kind),
+                    (_, Kind::Array(_)) | (Source::Array, Kind::List | Kind::Tuple)
+                ) =>
+            {
+                let item = list.members.first().filter(|_| list.kind != Kind::Tuple);
+                State::Array(
+                    node.decoder.begin_array(item.map_or(&Shape::Any, |it| &mapping[it.shape]))?,
+                )
+            }
+            (_, Shape::Complex(list)) if list.kind == Kind::Words => State::Words(
+                &mapping[list.members[0].shape],
+                node.resolved_text("a list")?.into(),
+                0,
+            ),
             (Source::AnyList, _) | (Source::Element, Shape::Any) => {
                 State::Children(&Shape::Any, None)
             }
@@ -50,9 +77,32 @@ impl<'d, 'a> Items<'d, 'a> {
         let decoder = &mut *self.decoder;
         let shape = match self.state {
             State::RunStart(shape) => {
-                self.state = State::Run(shape, decoder.reader.local_name());
-                Some(shape)
+                let name = decoder.reader.local_name();
+                let first = decoder.element(shape)?;
+                // SOAP encoding has one array where a literal message repeats the element.
+                if first.source == Source::Array {
+                    self.state = State::Array(decoder.begin_array(shape)?);
+                    return self.next();
+                }
+                self.state = State::Run(shape, name);
+                return Ok(Some(first));
             }
+            State::Particles(particle) => {
+                match decoder.continuation(particle, std::slice::from_ref(particle.member))? {
+                    Some(_) => return decoder.occurrence(particle).map(Some),
+                    None => None,
+                }
+            }
+            State::Words(shape, ref text, ref mut at) => {
+                let rest = text[*at..].trim_ascii_start();
+                let word = rest.split_ascii_whitespace().next();
+                *at = text.len() - rest.len() + word.map_or(0, str::len);
+                return Ok(word.map(|word| decoder.text(word.to_owned().into(), shape)));
+            }
+            State::Array(ref mut row) => match decoder.next_in_array(row)? {
+                None => None,
+                item => return Ok(item),
+            },
             State::Run(shape, name) | State::Children(shape, Some(name)) if decoder.enter(name) => {
                 Some(shape)
             }

@@ -6,8 +6,8 @@ use farcall_core::schema::XmlPlace;
 use serde::de::{DeserializeSeed, MapAccess};
 
 use super::node::Node;
-use super::{Decoder, ENCODINGS, Found, Source, is_built_in, is_xsi};
-use crate::soap::Soap;
+use super::particles::Particle;
+use super::{Decoder, Found, Source, is_built_in, is_protocol};
 use crate::soap::mapping::{ANY_NAMESPACE, Complex, Kind, Member, Occurs, Shape, unescape_name};
 use crate::xml::{Error, Result, quoted};
 
@@ -21,33 +21,39 @@ pub(super) enum Asker {
 }
 
 pub(super) struct Members<'d, 'a> {
-    decoder: &'d mut Decoder<'a>,
-    form: Form<'a>,
-    asker: Asker,
+    pub(super) decoder: &'d mut Decoder<'a>,
+    pub(super) form: Form<'a>,
+    pub(super) asker: Asker,
     /// The children say their own types, whatever the mapping has.
-    are_described: bool,
+    pub(super) are_described: bool,
     /// The reader has left the element.
-    has_ended: bool,
+    pub(super) has_ended: bool,
     /// The member that is expected next or, after the end, is the next to be accounted for.
-    next: usize,
-    seen: Seen,
+    pub(super) next: usize,
+    pub(super) seen: Seen,
     /// The names and values of the attributes that are yet to be given.
-    attributes: Vec<(Cow<'a, str>, Cow<'a, str>)>,
-    value: Value<'a>,
+    pub(super) attributes: Vec<(Cow<'a, str>, Cow<'a, str>)>,
+    pub(super) value: Value<'a>,
 }
 
 #[derive(Clone, Copy)]
-enum Form<'a> {
+pub(super) enum Form<'a> {
     Fields(&'a Complex),
     /// Each child has these two members.
     Entries(&'a [Member]),
     /// Each child is named by its key.
     Keys,
+    /// Each child has a `key` and a `value`.
+    Pairs,
+    /// These fields stand directly in the parent.
+    Group(&'a Complex, Particle<'a>),
+    /// There is this one key.
+    Single(&'a str),
 }
 
 /// Where the value of the latest key is.
 #[derive(Clone, Copy)]
-enum Value<'a> {
+pub(super) enum Value<'a> {
     Member(&'a Member),
     /// In a child that the mapping does not have.
     Unmapped,
@@ -59,16 +65,22 @@ enum Value<'a> {
 
 /// A set of members. Nearly every struct fits the first word.
 #[derive(Default)]
-struct Seen {
+pub(super) struct Seen {
     first: u64,
     rest: Vec<u64>,
-    count: usize,
+    pub(super) count: usize,
 }
 
 impl Seen {
+    pub(super) fn contains(&self, index: usize) -> bool {
+        let word =
+            (index / 64).checked_sub(1).map_or(Some(&self.first), |word| self.rest.get(word));
+        word.is_some_and(|word| word & 1 << (index % 64) != 0)
+    }
+
     /// Whether `index` is new.
     #[inline]
-    fn insert(&mut self, index: usize) -> bool {
+    pub(super) fn insert(&mut self, index: usize) -> bool {
         let word = match (index / 64).checked_sub(1) {
             None => &mut self.first,
             Some(word) => {
@@ -89,46 +101,55 @@ impl<'d, 'a> Members<'d, 'a> {
     pub(super) fn of(node: Node<'d, 'a>, asker: Asker) -> Result<Self> {
         let Found { shape, source } = node.found;
         let form = match (source, shape) {
+            (_, Shape::Complex(complex)) if complex.is_imported => {
+                return Self::imported(node, complex, asker);
+            }
             (Source::Element | Source::AnyStruct, Shape::Complex(complex))
                 if matches!(complex.kind, Kind::Record | Kind::Choice) =>
             {
                 Form::Fields(complex)
             }
-            (Source::Element, Shape::Complex(map)) if map.kind == Kind::Map => {
+            (Source::Element | Source::Array, Shape::Complex(map)) if map.kind == Kind::Map => {
                 let entry = node.decoder.mapping[map.members[0].shape].complex(Kind::Tuple);
                 Form::Entries(&entry.expect("an entry is a tuple").members)
             }
+            (Source::Pairs, _) => Form::Pairs,
             (Source::AnyStruct, _) | (Source::Element | Source::Lone, Shape::Any) => Form::Keys,
             _ => return Err(node.misfit("a struct or a map")),
         };
-        let mut members = Self {
-            decoder: node.decoder,
+        let are_described = matches!(source, Source::AnyStruct | Source::Pairs);
+        let mut members = Self { are_described, ..Self::new(node.decoder, form, asker) };
+        if !members.decoder.reader.attributes().is_empty() && !are_described {
+            members.keep_attributes();
+        }
+        Ok(members)
+    }
+
+    #[inline]
+    pub(super) fn new(decoder: &'d mut Decoder<'a>, form: Form<'a>, asker: Asker) -> Self {
+        Self {
+            decoder,
             form,
             asker,
-            are_described: matches!(source, Source::AnyStruct),
+            are_described: false,
             has_ended: false,
             next: 0,
             seen: Seen::default(),
             attributes: Vec::new(),
             value: Value::Unmapped,
-        };
-        if !members.decoder.reader.attributes().is_empty() && !members.are_described {
-            members.keep_attributes();
         }
-        Ok(members)
     }
 
     fn keep_attributes(&mut self) {
         let reader = &self.decoder.reader;
         for attribute in reader.attributes() {
             let namespace = reader.namespace_of_attribute(attribute).unwrap_or_default();
-            let is_soap = Soap::of_namespace(namespace).is_some() || ENCODINGS.contains(&namespace);
             let name = match self.form {
-                _ if is_xsi(namespace) || is_soap => None,
+                _ if is_protocol(namespace) => None,
                 Form::Fields(_) => Some(attribute.local.into()),
                 Form::Keys if self.asker == Asker::Struct => Some(unescape_name(attribute.local)),
                 Form::Keys => Some(format!("@{}", unescape_name(attribute.local)).into()),
-                Form::Entries(_) => None,
+                _ => None,
             };
             self.attributes.extend(name.map(|name| (name, attribute.value.clone())));
         }
@@ -177,6 +198,17 @@ impl<'d, 'a> Members<'d, 'a> {
     }
 
     fn unpredicted_key(&mut self) -> Result<Option<Found<'a>>> {
+        match self.form {
+            Form::Fields(complex) | Form::Group(complex, _) if complex.is_imported => {
+                return self.imported_key(complex);
+            }
+            Form::Single(key) => {
+                return Ok(
+                    (!std::mem::replace(&mut self.has_ended, true)).then(|| Found::name(key))
+                );
+            }
+            _ => {}
+        }
         if !self.has_ended {
             if let Some(key) = self.child_key()? {
                 return Ok(Some(key));
@@ -219,13 +251,15 @@ impl<'d, 'a> Members<'d, 'a> {
                 self.decoder.next_in_order(&parts[0]).map(Some)
             }
             Form::Keys
-                if local == "entry" && self.decoder.reader.namespace() == Some(ANY_NAMESPACE) =>
+                if local != "entry" || self.decoder.reader.namespace() != Some(ANY_NAMESPACE) =>
             {
+                Ok(Some(self.unmapped_key(local)))
+            }
+            _ => {
                 self.value = Value::InEntry;
                 self.decoder.reader.expect("key")?;
                 self.decoder.element(&Shape::Any).map(Some)
             }
-            Form::Keys => Ok(Some(self.unmapped_key(local))),
         }
     }
 
@@ -340,7 +374,7 @@ pub(super) fn find_member<'a>(
 }
 
 #[cold]
-fn twice(Member { field, occurs, .. }: &Member) -> Error {
+pub(super) fn twice(Member { field, occurs, .. }: &Member) -> Error {
     match occurs {
         Occurs::Repeated => Error::new(format_args!("the items of `{field}` are not together")),
         _ => Error::new(format_args!("`{field}` is given twice")),

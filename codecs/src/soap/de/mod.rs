@@ -1,26 +1,31 @@
 //! Reading values from the elements that a mapping gives them.
 
+mod array;
+mod content;
 mod items;
 mod members;
 mod node;
+mod particles;
 mod repeats;
 mod reply;
 mod variant;
 
 use std::borrow::Cow;
 
+use farcall_core::Limits;
 use serde::de::DeserializeSeed;
 
+use self::array::Array;
 use self::node::Node;
+use self::particles::Particle;
 use self::repeats::Repeats;
 pub(super) use self::reply::Located;
-use super::lexical;
-use super::mapping::{ANY_LIST, ANY_NAMESPACE, ANY_STRUCT, Mapping, Member, Occurs, Shape, Simple};
+use super::encoding::{APACHE, ENCODINGS};
+use super::mapping::{
+    ANY_LIST, ANY_NAMESPACE, ANY_STRUCT, Kind, Mapping, Member, Occurs, Shape, Simple,
+};
+use super::{Soap, lexical};
 use crate::xml::{Error, Reader, Result, quoted};
-
-/// The namespaces of SOAP encoding, in 1.1 and in 1.2.
-const ENCODINGS: [&str; 2] =
-    ["http://schemas.xmlsoap.org/soap/encoding/", "http://www.w3.org/2003/05/soap-encoding"];
 
 pub(super) struct Decoder<'a> {
     pub(super) reader: Reader<'a>,
@@ -30,6 +35,18 @@ pub(super) struct Decoder<'a> {
     /// The text of a [`Source::Held`].
     held: String,
     repeats: Repeats,
+    /// The message is known not to be in SOAP encoding.
+    pub(super) is_literal: bool,
+    /// How many bytes may yet be added for what the message implies, and does not spell out.
+    pub(super) room: usize,
+    /// What a [`Source::Group`] or a [`Source::Particles`] is.
+    around: Option<Particle<'a>>,
+    /// The text of mixed content that stands before what was peeked at.
+    loose: Option<Cow<'a, str>>,
+    /// The names and values for an `xs:anyAttribute`.
+    wild_attributes: Vec<(Cow<'a, str>, Cow<'a, str>)>,
+    /// The arrays that the reader is in.
+    arrays: Vec<Array<'a>>,
 }
 
 /// A value that is ready to be read.
@@ -59,6 +76,18 @@ enum Source<'a> {
     Text(&'a str),
     /// Such a text that is not in the input as it is.
     Held,
+    /// The occurrences of an imported member, from the child that was peeked at on.
+    Particles,
+    /// A group, from the child that was peeked at on.
+    Group,
+    /// A group or a wildcard that has no elements.
+    Empty,
+    /// An element that says that it is an array of SOAP encoding.
+    Array,
+    /// A run along this dimension of the innermost array.
+    Row(u8),
+    /// An element that says that it is an Apache map.
+    Pairs,
 }
 
 impl<'a> Found<'a> {
@@ -73,7 +102,19 @@ impl<'a> Found<'a> {
 
 impl<'a> Decoder<'a> {
     pub(super) fn new(reader: Reader<'a>, mapping: &'a Mapping) -> Self {
-        Self { reader, mapping, peeked: None, held: String::new(), repeats: Repeats::default() }
+        Self {
+            reader,
+            mapping,
+            peeked: None,
+            held: String::new(),
+            repeats: Repeats::default(),
+            is_literal: mapping.is_imported,
+            room: Limits::default().request_bytes(),
+            around: None,
+            loose: None,
+            wild_attributes: Vec::new(),
+            arrays: Vec::new(),
+        }
     }
 
     #[inline]
@@ -116,6 +157,7 @@ impl<'a> Decoder<'a> {
 
     fn element_with_attributes(&mut self, shape: &'a Shape) -> Result<Found<'a>> {
         let (mut found, mut is_nil) = (Found { shape, source: Source::Element }, false);
+        let mut is_array = false;
         for attribute in self.reader.attributes() {
             let namespace = self.reader.namespace_of_attribute(attribute).unwrap_or_default();
             match attribute.local {
@@ -124,15 +166,24 @@ impl<'a> Decoder<'a> {
                 "nil" | "null" if is_xsi(namespace) => {
                     is_nil = lexical::read_bool(&attribute.value)?
                 }
-                "href" if attribute.value.starts_with('#') && !has_member(shape, "href") => {
-                    return Err(encoded("a reference"));
+                "href"
+                    if !self.is_literal
+                        && attribute.value.starts_with('#')
+                        && !has_member(shape, "href") =>
+                {
+                    return Err(unresolved(&attribute.value));
                 }
-                "ref" if ENCODINGS.contains(&namespace) => return Err(encoded("a reference")),
+                "ref" if ENCODINGS.contains(&namespace) => {
+                    return Err(unresolved(&attribute.value));
+                }
                 "arrayType" | "itemType" | "arraySize" if ENCODINGS.contains(&namespace) => {
-                    return Err(encoded("an array"));
+                    is_array = true;
                 }
                 _ => {}
             }
+        }
+        if is_array && !is_imported(shape) {
+            found = Found { shape, source: Source::Array };
         }
         if is_nil {
             self.reader.leave().map_err(|_| Error::new("the element is nil, yet has content"))?;
@@ -144,7 +195,14 @@ impl<'a> Decoder<'a> {
     /// What an element of `shape` is, given its `xsi:type`.
     fn typed(&self, shape: &'a Shape, ty: &str) -> Found<'a> {
         let (namespace, local) = self.reader.resolve(ty.trim_ascii());
+        let is_encoding = namespace.is_some_and(|namespace| ENCODINGS.contains(&namespace));
         let (shape, source) = match (shape, local) {
+            _ if is_imported(shape) => (shape, Source::Element),
+            (_, "Array") if is_encoding => (shape, Source::Array),
+            (Shape::Any, "Struct") if is_encoding => (shape, Source::AnyStruct),
+            (_, "Map") if namespace == Some(APACHE) && shape.complex(Kind::Map).is_none() => {
+                (shape, Source::Pairs)
+            }
             (_, ANY_LIST) if namespace == Some(ANY_NAMESPACE) => (&Shape::Any, Source::AnyList),
             (_, ANY_STRUCT) if namespace == Some(ANY_NAMESPACE) => (shape, Source::AnyStruct),
             (Shape::Any, _) | (Shape::Simple(Simple::Base64), "hexBinary")
@@ -230,7 +288,18 @@ fn has_member(shape: &Shape, local: &str) -> bool {
     matches!(shape, Shape::Complex(complex) if complex.members.iter().any(|m| m.name.local == local))
 }
 
+/// Whether attributes in `namespace` speak of the message, and are no part of a value.
+fn is_protocol(namespace: &str) -> bool {
+    is_xsi(namespace) || Soap::of_namespace(namespace).is_some() || ENCODINGS.contains(&namespace)
+}
+
+/// Such a type is read as its schema has it, whatever the element says that it is.
+fn is_imported(shape: &Shape) -> bool {
+    matches!(shape, Shape::Complex(complex) if complex.is_imported)
+}
+
 #[cold]
-fn encoded(what: &str) -> Error {
-    Error::new(format_args!("this is {what} of SOAP encoding, and only literal messages are read"))
+fn unresolved(id: &str) -> Error {
+    let id = quoted(id);
+    Error::new(format_args!("this refers to {id}, but the message names no encodingStyle"))
 }

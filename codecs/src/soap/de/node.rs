@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use farcall_core::schema::Text;
 use farcall_core::value::marker;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
-use serde::de::{Deserializer, Visitor};
+use serde::de::{Deserializer, IgnoredAny, Visitor};
 
 use super::items::Items;
 use super::members::{Asker, Members, find_member};
@@ -47,15 +47,36 @@ impl<'d, 'a> Node<'d, 'a> {
         }
     }
 
+    /// The text, with the prefix of a QName resolved.
+    pub(super) fn resolved_text(&mut self, expected: &str) -> Result<Cow<'a, str>> {
+        match self.found.source {
+            Source::Element => self.decoder.element_text(self.found.shape),
+            _ => self.text(expected),
+        }
+    }
+
     #[inline]
     fn string(&mut self) -> Result<Cow<'a, str>> {
-        let text = self.text("text")?;
         match *self.found.shape {
             Shape::Simple(Simple::Text(kind)) if kind != Text::Plain => {
-                lexical::without_zone(kind, lexical::to_iso(kind, text))
+                let text = self.meaning(kind)?;
+                if self.decoder.mapping.is_imported {
+                    Ok(text)
+                } else {
+                    lexical::without_zone(kind, text)
+                }
             }
-            _ => Ok(text),
+            _ => self.text("text"),
         }
+    }
+
+    /// The types of an import take the spelling of XML Schema, and Rust's own that of ISO 8601.
+    fn meaning(&mut self, kind: Text) -> Result<Cow<'a, str>> {
+        let text = self.resolved_text("text")?;
+        Ok(match self.decoder.mapping.is_imported {
+            true => lexical::without_hour_24(kind, text),
+            false => lexical::to_iso(kind, text),
+        })
     }
 
     fn bytes(&mut self) -> Result<Vec<u8>> {
@@ -67,9 +88,10 @@ impl<'d, 'a> Node<'d, 'a> {
 
     fn is_list(&self) -> bool {
         match (self.found.source, self.found.shape) {
-            (Source::Run | Source::NoItems | Source::AnyList, _) => true,
-            (Source::Element, Shape::Complex(list)) => {
-                matches!(list.kind, Kind::List | Kind::Tuple)
+            (Source::Run | Source::NoItems | Source::AnyList | Source::Particles, _)
+            | (Source::Array | Source::Row(_), _) => true,
+            (Source::Element | Source::Text(_) | Source::Held, Shape::Complex(list)) => {
+                matches!(list.kind, Kind::List | Kind::Tuple | Kind::Words | Kind::Array(_))
             }
             _ => false,
         }
@@ -89,11 +111,14 @@ impl<'d, 'a> Node<'d, 'a> {
 
     pub(super) fn skip(self) -> Result<()> {
         match self.found.source {
-            Source::Element | Source::Lone | Source::AnyList | Source::AnyStruct => {
-                self.decoder.reader.skip()
+            Source::Run | Source::Particles | Source::Row(_) => {
+                self.deserialize_seq(IgnoredAny).map(drop)
             }
-            Source::Run => self.deserialize_seq(serde::de::IgnoredAny).map(drop),
-            Source::Null | Source::NoItems | Source::Text(_) | Source::Held => Ok(()),
+            Source::Group => self.deserialize_map(IgnoredAny).map(drop),
+            Source::Null | Source::NoItems | Source::Empty | Source::Text(_) | Source::Held => {
+                Ok(())
+            }
+            _ => self.decoder.reader.skip(),
         }
     }
 
@@ -101,13 +126,18 @@ impl<'d, 'a> Node<'d, 'a> {
         Ok(match (self.found.source, self.found.shape) {
             (Source::Null, _) => Dynamic::Null,
             _ if self.is_list() => Dynamic::List(Items::of(self)?),
-            (Source::AnyStruct, _) => Dynamic::Struct(Members::of(self, Asker::Map)?),
+            (Source::AnyStruct | Source::Pairs, _) => {
+                Dynamic::Struct(Members::of(self, Asker::Map)?)
+            }
             (_, Shape::Simple(simple)) => self.simple(*simple)?,
             (Source::Text(_) | Source::Held, shape) | (_, shape @ Shape::Enumeration(..)) => {
                 Dynamic::Text(Variant::name_in(self.text("text")?, shape))
             }
             (_, Shape::Complex(unit)) if unit.kind == Kind::Unit => {
                 self.unit().map(|()| Dynamic::Null)?
+            }
+            (_, Shape::Complex(complex)) if complex.is_imported => {
+                Dynamic::Struct(Members::of(self, Asker::Map)?)
             }
             _ => self.compound()?,
         })
@@ -117,6 +147,11 @@ impl<'d, 'a> Node<'d, 'a> {
         if matches!(simple, Simple::Base64 | Simple::Hex) {
             return self.bytes().map(Dynamic::Bytes);
         }
+        if let Simple::Text(kind) = simple
+            && kind != Text::Plain
+        {
+            return self.meaning(kind).map(Dynamic::Text);
+        }
         let text = self.text(simple.xsd_name())?;
         Ok(match simple {
             Simple::Bool => Dynamic::Bool(lexical::read_bool(&text)?),
@@ -125,7 +160,6 @@ impl<'d, 'a> Node<'d, 'a> {
                 Err(error) => Dynamic::Unsigned(lexical::read_integer(&text).or(Err(error))?),
             },
             Simple::F32 | Simple::F64 => Dynamic::Float(lexical::read_float(&text)?),
-            Simple::Text(kind) if kind != Text::Plain => Dynamic::Text(lexical::to_iso(kind, text)),
             _ => Dynamic::Text(text),
         })
     }
@@ -168,7 +202,8 @@ impl<'d, 'a> Node<'d, 'a> {
         let found = match self.found.source {
             Source::Null => "nil",
             Source::Run | Source::NoItems | Source::AnyList => "a list",
-            Source::AnyStruct => "a struct",
+            Source::Particles | Source::Array | Source::Row(_) => "a list",
+            Source::AnyStruct | Source::Pairs | Source::Group | Source::Empty => "a struct",
             Source::Text(_) | Source::Held => "text",
             Source::Element | Source::Lone => self.found.shape.describe(),
         };
@@ -290,12 +325,16 @@ impl<'a> Deserializer<'a> for Node<'_, 'a> {
 
     #[inline]
     fn deserialize_newtype_struct<V: Visitor<'a>>(
-        self,
+        mut self,
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value> {
         if name != marker::VALUE {
             return visitor.visit_newtype_struct(self);
+        }
+        let is_any_type = self.found.shape.complex(Kind::Xml).is_some();
+        if is_any_type && self.found.source == Source::Element && self.decoder.is_plain_value()? {
+            self.found = self.decoder.element(&Shape::Any)?;
         }
         let Shape::Simple(Simple::Text(Text::Timestamp | Text::LocalDateTime)) = self.found.shape
         else {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use farcall_core::schema::EnumKind;
 use serde::de::{DeserializeSeed, Deserializer, EnumAccess, VariantAccess, Visitor};
 
 use super::members::find_member;
@@ -13,31 +14,59 @@ use crate::xml::{Content, Error, Result};
 pub(super) struct Variant<'d, 'a> {
     decoder: &'d mut Decoder<'a>,
     name: Cow<'a, str>,
-    /// That of the child which the reader has entered, if there is one.
-    shape: Option<&'a Shape>,
+    data: Data<'a>,
+}
+
+/// Where the content of a variant is.
+#[derive(Clone, Copy)]
+enum Data<'a> {
+    None,
+    /// In the child that the reader has entered, after which the enum's element is left.
+    Child(&'a Shape),
+    /// The enum has no element of its own.
+    Found(Found<'a>),
 }
 
 impl<'d, 'a> Variant<'d, 'a> {
     pub(super) fn of(mut node: Node<'d, 'a>) -> Result<Self> {
         let Found { shape, source } = node.found;
+        let imported = match (source, shape) {
+            (Source::Group, Shape::Complex(choice)) => Some(node.decoder.alternative(choice)?),
+            (Source::Element, Shape::Complex(derived)) if derived.kind == Kind::Derived => {
+                let variant = node.decoder.derived_variant(derived)?;
+                Some((variant, Found { shape: &node.decoder.mapping[variant.shape], source }))
+            }
+            _ => None,
+        };
+        if let Some((variant, found)) = imported {
+            let (name, data) = ((&variant.field).into(), Data::Found(found));
+            return Ok(Self { decoder: node.decoder, name, data });
+        }
         let content = match source {
             Source::Element | Source::Lone | Source::AnyStruct => node.decoder.reader.content()?,
             _ => Content::Text(node.text("an enum")?),
         };
         let decoder = node.decoder;
-        let (name, shape) = match content {
-            Content::Text(text) => (Self::name_in(text, shape), None),
+        let (name, data) = match content {
+            Content::Text(text) => match (Self::name_in(text, shape), shape) {
+                (text, Shape::Enumeration(_, values))
+                    if decoder.mapping.is_imported && values.iter().all(|value| *value != text) =>
+                {
+                    (EnumKind::OTHER.into(), Data::Found(decoder.text(text, &Shape::Any)))
+                }
+                (name, _) => (name, Data::None),
+            },
             Content::Child(local) => {
                 let choice = shape.complex(Kind::Choice).filter(|_| source != Source::AnyStruct);
                 match choice.and_then(|choice| find_member(choice, local, None)) {
                     Some((_, member)) => {
-                        ((&member.field).into(), Some(&decoder.mapping[member.shape]))
+                        ((&member.field).into(), Data::Child(&decoder.mapping[member.shape]))
                     }
-                    None => (unescape_name(local), Some(&Shape::Any)),
+                    None => (unescape_name(local), Data::Child(&Shape::Any)),
                 }
             }
         };
-        Ok(Self { decoder, name, shape })
+        Ok(Self { decoder, name, data })
     }
 
     /// Blanks around a name are indentation, unless a variant has them.
@@ -52,8 +81,11 @@ impl<'d, 'a> Variant<'d, 'a> {
 
     /// Reads the content with `read`, and leaves the enum's element.
     fn content<T>(self, read: impl FnOnce(Node<'_, 'a>) -> Result<T>) -> Result<T> {
-        let shape =
-            self.shape.ok_or_else(|| Error::new("the variant has data, but none is given"))?;
+        let shape = match self.data {
+            Data::None => return Err(Error::new("the variant has data, but none is given")),
+            Data::Found(found) => return read(Node { decoder: self.decoder, found }),
+            Data::Child(shape) => shape,
+        };
         let found = self.decoder.element(shape)?;
         let value = read(Node { decoder: self.decoder, found })?;
         self.decoder.leave().map(|()| value)
@@ -74,11 +106,11 @@ impl<'a> VariantAccess<'a> for Variant<'_, 'a> {
     type Error = Error;
 
     fn unit_variant(self) -> Result<()> {
-        match self.shape {
-            None => Ok(()),
+        match self.data {
+            Data::None => Ok(()),
             // `#[serde(other)]` stands for a variant that we do not know, whatever it holds.
-            Some(Shape::Any) => self.content(|node| node.skip()),
-            Some(_) => self.content(|node| node.unit()),
+            Data::Child(Shape::Any) | Data::Found(_) => self.content(|node| node.skip()),
+            Data::Child(_) => self.content(|node| node.unit()),
         }
     }
 

@@ -58,7 +58,7 @@ pub(in crate::soap) fn response(
 pub(in crate::soap) fn write_own<T: Serialize + ?Sized>(
     version: Soap,
     out: &mut Vec<u8>,
-    mapping: &Mapping,
+    (mapping, encoding): (&Mapping, Option<Soap>),
     element: &Member,
     error: &T,
 ) -> Result<()> {
@@ -67,7 +67,7 @@ pub(in crate::soap) fn write_own<T: Serialize + ?Sized>(
     begin(version, out, &[Class::Receiver.name(version)], &text, None);
     let detail = detail_tag(version);
     out.extend(format!("<{detail}>").bytes());
-    Encoder::new(out, mapping, Style::Described).element(element, error)?;
+    Encoder::new(out, mapping, Style::Described).encoded(encoding).element(element, error)?;
     out.extend(format!("</{detail}></soap:Fault>").bytes());
     Ok(())
 }

@@ -2,6 +2,7 @@
 //! the two cannot disagree.
 
 mod build;
+mod imported;
 mod name;
 mod simple;
 
@@ -35,13 +36,18 @@ pub struct Mapping {
     /// The namespaces in use, the service's first.
     pub namespaces: Vec<String>,
     pub(super) roles: Vec<String>,
+    /// The schema was read from a WSDL. A message then declares only the namespaces that it uses.
+    pub(super) is_imported: bool,
 }
 
 impl Mapping {
     /// The mapping of `schema`, which is worked out once.
     #[inline]
     pub fn of(schema: &Schema) -> &Arc<Self> {
-        schema.derived(|schema| Arc::new(build::mapping(schema)))
+        schema.derived(|schema| {
+            let build = if schema.xml.imported { imported::mapping } else { build::mapping };
+            Arc::new(build(schema))
+        })
     }
 
     /// The prefix that stands for one of the [`namespaces`](Self::namespaces).
@@ -63,10 +69,12 @@ impl Mapping {
 }
 
 fn prefix_among(namespaces: &[String], namespace: &str) -> String {
-    match namespaces.iter().position(|known| known == namespace) {
-        None | Some(0) => "tns".into(),
-        Some(index) => format!("ns{index}"),
-    }
+    prefix_at(namespaces.iter().position(|known| known == namespace).unwrap_or(0))
+}
+
+/// The prefix of the namespace at `index` of [`Mapping::namespaces`].
+pub(super) fn prefix_at(index: usize) -> String {
+    if index == 0 { "tns".into() } else { format!("ns{index}") }
 }
 
 impl Index<ShapeId> for Mapping {
@@ -143,6 +151,17 @@ pub struct Complex {
     pub kind: Kind,
     /// In the order in which they are written. Each is in the type's namespace or in none.
     pub members: Vec<Member>,
+    pub(super) is_imported: bool,
+    /// XML Schema does not know its name.
+    pub(super) is_anonymous: bool,
+    /// There may be text between its children.
+    pub(super) is_mixed: bool,
+}
+
+impl Complex {
+    fn new(name: QName, kind: Kind, members: Vec<Member>) -> Self {
+        Self { name, kind, members, is_imported: false, is_anonymous: false, is_mixed: false }
+    }
 }
 
 /// What a [`Complex`] stands for.
@@ -160,6 +179,16 @@ pub enum Kind {
     Map,
     /// An enum with data. Exactly one member is there.
     Choice,
+    /// A type with others derived from it. Each member has the name and the shape of one type.
+    Derived,
+    /// An `xs:list`. The one member is the item.
+    Words,
+    /// An array of SOAP encoding with this many dimensions. The one member is the item.
+    Array(u8),
+    /// An `xs:any` or an `xs:anyType`.
+    Xml,
+    /// An `xs:anyAttribute`.
+    Attributes,
 }
 
 /// An element or an attribute.
@@ -186,6 +215,16 @@ pub struct Member {
     /// The start tag without its `>`, or for an attribute all up to the value.
     pub(super) open: String,
     pub(super) close: String,
+    /// In an import: the place of its namespace in the mapping, if that needs declaring.
+    pub(super) declared: Option<usize>,
+    /// In an import: a group that it is in cannot go on without it.
+    pub(super) is_required: bool,
+    /// It is the group of mixed content.
+    pub(super) holds_text: bool,
+    /// The text that an empty element or a missing attribute stands for.
+    pub(super) default: Option<String>,
+    /// Its declared type, for SOAP encoding.
+    pub(super) xsd_type: Option<QName>,
 }
 
 /// How often a [`Member`] is there.
@@ -202,18 +241,29 @@ pub enum Occurs {
 impl Member {
     /// An unqualified element that no schema describes.
     pub(super) fn any(local: &str) -> Self {
+        let (open, close) = (format!("<{local}"), format!("</{local}>"));
+        Self { name: QName::new("", local), nillable: true, open, close, ..Self::blank() }
+    }
+
+    /// An element with no name and no tags yet.
+    pub(super) fn blank() -> Self {
         Self {
-            name: QName::new("", local),
+            name: QName::default(),
             shape: ShapeId::ANY,
             place: XmlPlace::Element,
             occurs: Occurs::Once,
-            nillable: true,
+            nillable: false,
             field: String::new(),
             aliases: Vec::new(),
             is_option: false,
             is_predictable: true,
-            open: format!("<{local}"),
-            close: format!("</{local}>"),
+            open: String::new(),
+            close: String::new(),
+            declared: None,
+            is_required: true,
+            holds_text: false,
+            default: None,
+            xsd_type: None,
         }
     }
 

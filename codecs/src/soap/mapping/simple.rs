@@ -1,6 +1,6 @@
 //! The built-in types of XML Schema.
 
-use farcall_core::schema::{Integer, Text};
+use farcall_core::schema::{Integer, Text, Type};
 
 use super::Shape;
 
@@ -24,6 +24,19 @@ pub enum Simple {
 }
 
 impl Simple {
+    pub(super) fn of(ty: &Type) -> Option<Self> {
+        Some(match ty {
+            Type::Bool => Self::Bool,
+            Type::Integer(integer) => Self::Integer(*integer),
+            Type::F32 => Self::F32,
+            Type::F64 => Self::F64,
+            Type::Char => Self::Text(Text::Plain),
+            Type::Text(text) => Self::Text(*text),
+            Type::Bytes => Self::Base64,
+            _ => return None,
+        })
+    }
+
     /// The type's local name.
     pub fn xsd_name(self) -> &'static str {
         match self {
@@ -40,7 +53,8 @@ impl Simple {
             Self::Integer(Integer::U128) => "nonNegativeInteger",
             Self::F32 => "float",
             Self::F64 => "double",
-            Self::Text(Text::Plain | Text::Uuid | Text::QName) => "string",
+            Self::Text(Text::Plain | Text::Uuid) => "string",
+            Self::Text(Text::QName) => "QName",
             Self::Text(Text::Timestamp | Text::LocalDateTime) => "dateTime",
             Self::Text(Text::Date) => "date",
             Self::Text(Text::Time) => "time",
@@ -56,7 +70,7 @@ impl Shape {
     /// How to read an element whose `xsi:type` is the built-in type `local`.
     pub(in crate::soap) fn of_built_in(local: &str) -> &'static Self {
         match local {
-            "anyType" | "ur-type" | "Struct" => &Self::Any,
+            "anyType" | "ur-type" | "Struct" | "Array" => &Self::Any,
             "boolean" => &Self::Simple(Simple::Bool),
             "byte" | "short" | "int" | "long" | "integer" | "unsignedByte" | "unsignedShort"
             | "unsignedInt" | "unsignedLong" | "positiveInteger" | "nonPositiveInteger"

@@ -8,13 +8,16 @@ use serde::ser::{self, Serialize};
 
 use super::slot::{Role, Slot};
 use super::{Encoder, FOR_TYPES, Style};
-use crate::soap::mapping::{Kind, Member, Occurs, escape_name, split_expanded};
+use crate::soap::mapping::{Complex, Kind, Member, Occurs, escape_name, split_expanded};
 use crate::xml::{Error, Result, quoted};
 
-static ANY_ITEM: LazyLock<Member> = LazyLock::new(|| Member::any("item"));
+pub(super) static ANY_ITEM: LazyLock<Member> = LazyLock::new(|| Member::any("item"));
 /// What stands for an entry of a self-describing map whose key cannot be a name.
 static ANY_ENTRY: LazyLock<[Member; 3]> =
     LazyLock::new(|| ["any:entry", "key", "value"].map(Member::any));
+
+static APACHE_ENTRY: LazyLock<[Member; 3]> =
+    LazyLock::new(|| ["item", "key", "value"].map(Member::any));
 
 /// What the children are.
 #[derive(Clone, Copy)]
@@ -31,33 +34,41 @@ pub(super) enum Form<'e> {
     Keys,
     /// The one field is the text of this member.
     DateTime(&'e Member),
-}
-
-impl Form<'_> {
-    pub(super) fn any_items() -> Self {
-        Self::Items(&ANY_ITEM)
-    }
+    /// Each is an entry of an Apache map.
+    Pairs,
+    /// Each is this word of an `xs:list`.
+    Words(&'e Member),
+    /// Those of an array or of a row: the item itself, or rows with `inner` dimensions.
+    Array { item: &'e Member, inner: u8, is_row: bool },
+    /// Each is an attribute that is named by its key.
+    Attributes,
+    /// The element is yet to be opened, as its first member says.
+    Undecided(&'e Member, &'e Complex),
 }
 
 pub(super) struct Compound<'e, 'a> {
-    encoder: &'e mut Encoder<'a>,
-    form: Form<'e>,
+    pub(super) encoder: &'e mut Encoder<'a>,
+    pub(super) form: Form<'e>,
     /// The member that is expected next.
-    next: usize,
+    pub(super) next: usize,
     /// Just after the start tag.
-    content: usize,
-    close: Cow<'e, str>,
-    irregular: Option<Box<Irregular>>,
+    pub(super) content: usize,
+    pub(super) close: Cow<'e, str>,
+    /// The children stand in the Body, so each declares its namespaces.
+    pub(super) are_tops: bool,
+    pub(super) irregular: Option<Box<Irregular>>,
 }
 
-/// What only a map, or a struct that strays from the mapping, needs.
-struct Irregular {
+/// What only a map, an array, or a struct that strays from the mapping, needs.
+pub(super) struct Irregular {
     /// The member for the latest name that the mapping does not have.
     member: Member,
     /// The text of the key whose value is next.
     key: Option<String>,
     /// The index and the length of each element that a map has given, in the order of the mapping.
     written: Vec<(usize, usize)>,
+    /// The sizes of each row of an array.
+    pub(super) row: Vec<usize>,
 }
 
 impl<'e, 'a> Compound<'e, 'a> {
@@ -65,7 +76,15 @@ impl<'e, 'a> Compound<'e, 'a> {
     #[inline]
     pub(super) fn bare(encoder: &'e mut Encoder<'a>, form: Form<'e>) -> Self {
         let content = encoder.out.len();
-        Self { encoder, form, next: 0, content, close: Cow::Borrowed(""), irregular: None }
+        Self {
+            encoder,
+            form,
+            next: 0,
+            content,
+            close: Cow::Borrowed(""),
+            are_tops: false,
+            irregular: None,
+        }
     }
 
     /// The children of `element`, which is open.
@@ -90,6 +109,9 @@ impl<'e, 'a> Compound<'e, 'a> {
 
     #[inline]
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
+        if matches!(self.form, Form::Words(_) | Form::Array { .. }) {
+            return self.counted(value);
+        }
         value.serialize(self.item_slot()?)
     }
 
@@ -109,16 +131,30 @@ impl<'e, 'a> Compound<'e, 'a> {
 
     #[inline]
     pub(super) fn field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<()> {
+        let predicted = self.predicted(name);
+        if predicted.is_none() && self.takes_text(name, value)? {
+            return Ok(());
+        }
         let start = self.encoder.out.len();
-        let (slot, is_usual) = match self.predicted(name) {
-            Some(member) => (Slot::of_member(self.encoder, member), true),
-            None => (self.field_slot(name)?, false),
+        let slot = match predicted {
+            Some(member) => Slot::of_member(self.encoder, member),
+            None => self.field_slot(name)?,
         };
         value.serialize(slot)?;
-        if !is_usual {
+        if predicted.is_none() || self.are_tops {
             self.place(start);
         }
         Ok(())
+    }
+
+    /// Deals with a member that is text for the compound's own use, and says whether it was one.
+    #[inline]
+    fn takes_text<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<bool> {
+        match self.form {
+            Form::Undecided(..) => self.decide(name, value),
+            Form::Attributes => self.wild_attribute(name, value).map(|()| true),
+            _ => Ok(false),
+        }
     }
 
     #[inline]
@@ -172,6 +208,7 @@ impl<'e, 'a> Compound<'e, 'a> {
     fn place(&mut self, start: usize) {
         match self.form {
             Form::Entries(entry) => self.encoder.push(&entry.close),
+            _ if self.are_tops => self.encoder.declare(start, None),
             _ if self.was_attribute(start) => {
                 self.content += self.encoder.move_back(start, self.content - 1);
             }
@@ -192,7 +229,11 @@ impl<'e, 'a> Compound<'e, 'a> {
 
     /// The entry, its key and its value.
     fn entry(&self) -> [&'e Member; 3] {
-        let Form::Entries(entry) = self.form else { return ANY_ENTRY.each_ref() };
+        let entry = match self.form {
+            Form::Entries(entry) => entry,
+            Form::Pairs => return APACHE_ENTRY.each_ref(),
+            _ => return ANY_ENTRY.each_ref(),
+        };
         let parts = self.encoder.mapping[entry.shape].complex(Kind::Tuple);
         let parts = &parts.expect("an entry is a tuple").members;
         [entry, &parts[0], &parts[1]]
@@ -200,7 +241,11 @@ impl<'e, 'a> Compound<'e, 'a> {
 
     fn key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<()> {
         let ([entry, member, _], start) = (self.entry(), self.encoder.out.len());
-        let role = if matches!(self.form, Form::Entries(_)) { Role::Single } else { Role::Key };
+        let role = if matches!(self.form, Form::Entries(_) | Form::Pairs) {
+            Role::Single
+        } else {
+            Role::Key
+        };
         self.encoder.open(entry);
         key.serialize(Slot::new(self.encoder, member, role))?;
         if role == Role::Key {
@@ -214,7 +259,7 @@ impl<'e, 'a> Compound<'e, 'a> {
     }
 
     fn value_slot(&mut self) -> Result<Slot<'_, 'a>> {
-        if matches!(self.form, Form::Fields(_)) {
+        if matches!(self.form, Form::Fields(_) | Form::Undecided(..) | Form::Attributes) {
             return Err(Error::new("the schema has a struct here, whose keys are text"));
         }
         let [.., member] = self.entry();
@@ -227,6 +272,9 @@ impl<'e, 'a> Compound<'e, 'a> {
             self.encoder.push(&self.entry()[0].close);
             return Ok(());
         };
+        if self.takes_text(&name, value)? {
+            return Ok(());
+        }
         let (start, content) = (self.encoder.out.len(), self.content);
         self.check_known(&name)?;
         self.field(&name, value)?;
@@ -257,14 +305,26 @@ impl<'e, 'a> Compound<'e, 'a> {
     }
 
     #[inline]
-    fn finish(self) -> Result<()> {
+    fn finish(mut self) -> Result<()> {
+        match self.form {
+            Form::Undecided(..) => self.open_undecided(None)?,
+            Form::Array { item, inner, is_row } => self.end_array(item, inner, is_row)?,
+            _ => {}
+        }
         self.encoder.push(&self.close);
         Ok(())
     }
 }
 
-fn irregular(irregular: &mut Option<Box<Irregular>>) -> &mut Irregular {
-    let new = || Box::new(Irregular { member: Member::any(""), key: None, written: Vec::new() });
+pub(super) fn irregular(irregular: &mut Option<Box<Irregular>>) -> &mut Irregular {
+    let new = || {
+        Box::new(Irregular {
+            member: Member::any(""),
+            key: None,
+            written: Vec::new(),
+            row: Vec::new(),
+        })
+    };
     irregular.get_or_insert_with(new)
 }
 

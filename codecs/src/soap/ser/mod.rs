@@ -1,11 +1,18 @@
 //! Writing values as the elements that a mapping gives them.
 
 mod compound;
+mod names;
+mod open;
 mod slot;
 
+use farcall_core::schema::XmlPlace;
 use serde::Serialize;
 
+use self::names::Needed;
+pub(super) use self::names::is_own_prefix;
 use self::slot::{Role, Slot};
+use super::Soap;
+use super::encoding::RPC;
 use super::mapping::{Mapping, Member};
 use crate::xml::Result;
 
@@ -24,6 +31,8 @@ pub(super) enum Style {
     Literal,
     /// The same with nil for a null, and `xsi:type` on what is not text.
     Annotated,
+    /// As `Literal`, with `xsi:type` on every simple value, as the `xs:anyType` of an import needs.
+    Typed,
 }
 
 /// Writes one top element: that of a Body, a header block or a fault's detail.
@@ -35,11 +44,41 @@ pub(super) struct Encoder<'a> {
     declarations: &'static str,
     /// A map's key that was text, and so was not written.
     key: Option<String>,
+    /// The version whose SOAP encoding is written, if the message is not literal.
+    encoding: Option<Soap>,
+    /// The tags of the mapping are all that is written: nothing is imported or encoded.
+    is_plain: bool,
+    needed: Needed,
+    /// The sizes of the row of an array that was written last.
+    row: Vec<usize>,
 }
 
 impl<'a> Encoder<'a> {
     pub(super) fn new(out: &'a mut Vec<u8>, mapping: &'a Mapping, style: Style) -> Self {
-        Self { out, mapping, style, declarations: "", key: None }
+        Self {
+            out,
+            mapping,
+            style: if mapping.is_imported && style == Style::Described {
+                Style::Typed
+            } else {
+                style
+            },
+            declarations: "",
+            key: None,
+            encoding: None,
+            is_plain: !mapping.is_imported,
+            needed: Needed::default(),
+            row: Vec::new(),
+        }
+    }
+
+    /// Has it write the SOAP encoding of this version, if there is one.
+    #[inline]
+    pub(super) fn encoded(self, encoding: Option<Soap>) -> Self {
+        match encoding {
+            Some(_) => Self { encoding, style: Style::Described, is_plain: false, ..self },
+            None => self,
+        }
     }
 
     /// Writes `value` as `element`.
@@ -49,11 +88,14 @@ impl<'a> Encoder<'a> {
 
     /// Writes the arguments of a call, which may be by position, as `element`.
     pub(super) fn arguments<T: Serialize + ?Sized>(
-        self,
+        mut self,
         element: &Member,
         value: &T,
     ) -> Result<()> {
-        self.top(element, |encoder| value.serialize(Slot::new(encoder, element, Role::Arguments)))
+        let write =
+            |encoder: &mut Self| value.serialize(Slot::new(encoder, element, Role::Arguments));
+        // In the bare style each argument is a top element.
+        if element.place == XmlPlace::Group { write(&mut self) } else { self.top(element, write) }
     }
 
     /// Writes `element` with `value` as its one `child`.
@@ -63,8 +105,16 @@ impl<'a> Encoder<'a> {
         child: &Member,
         value: &T,
     ) -> Result<()> {
+        if element.place == XmlPlace::Group {
+            return self.top(child, |encoder| value.serialize(Slot::of_member(encoder, child)));
+        }
         self.top(element, |encoder| {
             encoder.open(element);
+            if encoder.encoding == Some(Soap::V12) {
+                let tag = encoder.prefixed(RPC, "result");
+                let name = encoder.prefixed(&child.name.namespace, &child.name.local);
+                encoder.push(&format!("<{tag}>{name}</{tag}>"));
+            }
             value.serialize(Slot::of_member(encoder, child))?;
             encoder.push(&element.close);
             Ok(())
@@ -72,12 +122,10 @@ impl<'a> Encoder<'a> {
     }
 
     fn top(mut self, element: &Member, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let end_of_tag = self.out.len() + element.open.len();
+        let start = self.out.len();
         write(&mut self)?;
-        if !self.declarations.is_empty() {
-            let written = self.out.len();
-            self.push(self.declarations);
-            self.move_back(written, end_of_tag);
+        if !self.is_plain || !self.declarations.is_empty() {
+            self.declare(start, (!self.mapping.is_imported).then_some(start + element.open.len()));
         }
         Ok(())
     }
@@ -87,25 +135,33 @@ impl<'a> Encoder<'a> {
         self.out.extend_from_slice(markup.as_bytes());
     }
 
+    /// Writes a start tag less its `>`, or an attribute up to its value.
+    #[inline]
+    fn start(&mut self, member: &Member) {
+        self.push(&member.open);
+        if !self.is_plain {
+            self.need(member);
+        }
+    }
+
     #[inline]
     fn open(&mut self, element: &Member) {
-        self.push(&element.open);
+        self.start(element);
         self.out.push(b'>');
     }
 
     /// Opens `element` with an `xsi:type`.
     fn open_as(&mut self, element: &Member, prefix: &str, ty: &str) {
         self.declarations = FOR_TYPES;
-        for part in [&*element.open, " xsi:type=\"", prefix, ":", ty, "\">"] {
+        self.start(element);
+        for part in [" xsi:type=\"", prefix, ":", ty, "\">"] {
             self.push(part);
         }
     }
 
     fn nil(&mut self, element: &Member) {
-        if self.declarations.is_empty() {
-            self.declarations = FOR_NIL;
-        }
-        self.push(&element.open);
+        self.need_xsi();
+        self.start(element);
         self.push(" xsi:nil=\"true\"/>");
     }
 

@@ -1,11 +1,13 @@
 //! The serializer of one member's value.
 
-use farcall_core::schema::{Text, XmlPlace};
+use farcall_core::schema::{EnumKind, Text, XmlPlace};
 use farcall_core::value::marker;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::compound::{Compound, Form};
+use super::compound::{ANY_ITEM, Compound, Form};
+use super::open::is_any;
 use super::{Encoder, Style};
+use crate::soap::encoding::APACHE;
 use crate::soap::lexical;
 use crate::soap::mapping::{ANY_LIST, ANY_STRUCT, Kind, Member, Occurs, Shape, Simple};
 use crate::xml::{self, Error, Result};
@@ -23,47 +25,65 @@ pub(super) enum Role {
     Key,
     /// The struct around the text of a dynamic value's date, or that text.
     DateTime,
+    /// A value of a derived type, which `xsi:type` names.
+    Derived,
+    /// A row of an array, with this many dimensions inside it. The member is the item.
+    Row(u8),
+    /// A dynamic map with a key that is not text.
+    Pairs,
 }
 
 pub(super) struct Slot<'e, 'a> {
     encoder: &'e mut Encoder<'a>,
     member: &'e Member,
+    /// That of the member, or one that is derived from it.
+    shape: &'a Shape,
     role: Role,
 }
 
 impl<'e, 'a> Slot<'e, 'a> {
     #[inline]
     pub(super) fn new(encoder: &'e mut Encoder<'a>, member: &'e Member, role: Role) -> Self {
-        Self { encoder, member, role }
+        Self { shape: &encoder.mapping[member.shape], encoder, member, role }
     }
 
     /// For all the occurrences of `member`.
     #[inline]
     pub(super) fn of_member(encoder: &'e mut Encoder<'a>, member: &'e Member) -> Self {
         let role = if member.occurs == Occurs::Repeated { Role::Spread } else { Role::Single };
-        Self { encoder, member, role }
+        Self::new(encoder, member, role)
     }
 
     #[inline]
-    fn shape(&self) -> &'a Shape {
-        &self.encoder.mapping[self.member.shape]
+    fn start(&mut self) -> Result<()> {
+        if !self.encoder.is_plain {
+            return self.encoder.start_typed(self.member, self.shape, self.role);
+        }
+        self.encoder.push(&self.member.open);
+        Ok(())
+    }
+
+    fn is_any(&self) -> bool {
+        is_any(self.shape, self.member)
     }
 
     /// Starts a simple value, which is of the built-in type `ty` if the mapping does not say.
     #[inline]
     fn open_simple(&mut self, ty: &str) -> Result<()> {
-        match self.shape() {
-            Shape::Complex(_) => return Err(self.misfit(ty)),
-            _ if self.member.place != XmlPlace::Element => self.encoder.push(&self.member.open),
-            Shape::Any if self.names_type(ty) => self.encoder.open_as(self.member, "xs", ty),
-            _ => self.encoder.open(self.member),
+        match self.shape {
+            Shape::Complex(_) if !self.is_any() => return Err(self.misfit(ty)),
+            _ if self.member.place != XmlPlace::Element => self.encoder.start(self.member),
+            Shape::Any | Shape::Complex(_) if self.names_type(ty) => {
+                self.encoder.open_as(self.member, "xs", ty);
+            }
+            _ => self.start().map(|()| self.encoder.out.push(b'>'))?,
         }
         Ok(())
     }
 
     fn names_type(&self, ty: &str) -> bool {
         match self.encoder.style {
-            Style::Described => true,
+            Style::Described | Style::Typed => true,
             Style::Literal => false,
             Style::Annotated => ty != "string",
         }
@@ -82,7 +102,9 @@ impl<'e, 'a> Slot<'e, 'a> {
             self.encoder.key = Some(text.to_owned());
             return Ok(());
         }
-        let text = match self.shape() {
+        let text: &str = match self.shape {
+            Shape::Simple(Simple::Text(Text::QName)) => &self.encoder.qname(text)?,
+            Shape::Simple(Simple::Hex) => return self.serialize_bytes(&lexical::read_hex(text)?),
             Shape::Simple(Simple::Text(kind)) if *kind != Text::Plain => {
                 &lexical::from_iso(*kind, text)
             }
@@ -117,83 +139,138 @@ impl<'e, 'a> Slot<'e, 'a> {
     }
 
     fn variant<T: Serialize + ?Sized>(self, name: &str, content: &T) -> Result<()> {
+        if matches!(self.shape, Shape::Enumeration(..)) && name == EnumKind::OTHER {
+            return content.serialize(self);
+        }
+        if let Some(derived) = self.shape.complex(Kind::Derived) {
+            let variant = derived.members.iter().find(|variant| variant.field == name);
+            let variant = variant.ok_or_else(|| self.misfit(name))?;
+            let (shape, role) =
+                (&self.encoder.mapping[variant.shape], self.encoder.role_of(derived, variant));
+            return content.serialize(Self { shape, role, ..self });
+        }
         let mut choice = self.record()?;
         choice.field(name, content)?;
         choice.end()
     }
 
-    fn list(self) -> Result<Compound<'e, 'a>> {
-        let form = match self.shape() {
-            _ if self.role == Role::Spread => {
-                return Ok(Compound::bare(self.encoder, Form::Items(self.member)));
+    fn list(mut self) -> Result<Compound<'e, 'a>> {
+        let is_encoded = self.encoder.encoding.is_some();
+        let form = match (self.role, self.shape) {
+            (Role::Row(inner), _) => {
+                let row = Form::Array { item: self.member, inner, is_row: true };
+                return Ok(Compound::bare(self.encoder, row));
             }
-            Shape::Complex(list) if list.kind == Kind::List => Form::Items(&list.members[0]),
-            Shape::Complex(tuple) if tuple.kind == Kind::Tuple => Form::Positions(&tuple.members),
-            Shape::Any if self.role == Role::Arguments => {
-                return Ok(self.any(ANY_STRUCT, Form::Keys));
+            (Role::Spread, _) if is_encoded && !self.encoder.mapping.is_imported => {
+                let item = self.member;
+                return Ok(self.array(item, 1));
             }
-            Shape::Any => return Ok(self.any(ANY_LIST, Form::any_items())),
+            (Role::Spread, _) => return Ok(Compound::bare(self.encoder, Form::Items(self.member))),
+            (Role::Arguments, Shape::Any) => return self.any(ANY_STRUCT, Form::Keys),
+            _ if self.is_any() && is_encoded => return Ok(self.array(&ANY_ITEM, 1)),
+            _ if self.is_any() => return self.any(ANY_LIST, Form::Items(&ANY_ITEM)),
+            (_, Shape::Complex(list)) => match list.kind {
+                Kind::List if is_encoded => return Ok(self.array(&list.members[0], 1)),
+                Kind::Array(dimensions) => return Ok(self.array(&list.members[0], dimensions)),
+                Kind::List => Form::Items(&list.members[0]),
+                Kind::Tuple => Form::Positions(&list.members),
+                Kind::Words if self.member.place != XmlPlace::Element => {
+                    self.start()?;
+                    let words = Form::Words(&list.members[0]);
+                    return Ok(Compound::inside(self.encoder, self.member, words));
+                }
+                Kind::Words => Form::Words(&list.members[0]),
+                _ => return Err(self.misfit("a list")),
+            },
             _ => return Err(self.misfit("a list")),
         };
-        Ok(self.open(form))
+        self.open(form)
+    }
+
+    fn array(self, item: &'e Member, dimensions: u8) -> Compound<'e, 'a> {
+        self.encoder.open(self.member);
+        let form = Form::Array { item, inner: dimensions.saturating_sub(1), is_row: false };
+        Compound::inside(self.encoder, self.member, form)
     }
 
     #[inline]
     fn record(self) -> Result<Compound<'e, 'a>> {
-        let form = match self.shape() {
+        let form = match self.shape {
             _ if self.role == Role::DateTime => {
                 return Ok(Compound::bare(self.encoder, Form::DateTime(self.member)));
             }
             Shape::Complex(complex) => match complex.kind {
                 Kind::Record | Kind::Choice | Kind::Unit => Form::Fields(&complex.members),
                 Kind::Map => Form::Entries(&complex.members[0]),
-                Kind::List | Kind::Tuple => return Err(self.misfit("a struct")),
+                Kind::Xml if self.role == Role::Pairs => return self.any(ANY_STRUCT, Form::Keys),
+                Kind::Derived | Kind::Xml => {
+                    return Ok(Compound::bare(self.encoder, Form::Undecided(self.member, complex)));
+                }
+                Kind::Attributes => return Ok(Compound::bare(self.encoder, Form::Attributes)),
+                _ => return Err(self.misfit("a struct")),
             },
-            Shape::Any => return Ok(self.any(ANY_STRUCT, Form::Keys)),
+            Shape::Any => return self.any(ANY_STRUCT, Form::Keys),
             _ => return Err(self.misfit("a struct")),
         };
-        Ok(self.open(form))
+        self.open(form)
     }
 
     #[inline]
-    fn open(self, form: Form<'e>) -> Compound<'e, 'a> {
-        self.encoder.open(self.member);
-        Compound::inside(self.encoder, self.member, form)
+    fn open(mut self, form: Form<'e>) -> Result<Compound<'e, 'a>> {
+        if self.member.place == XmlPlace::Group {
+            let are_tops = self.role == Role::Arguments;
+            return Ok(Compound { are_tops, ..Compound::bare(self.encoder, form) });
+        }
+        self.start()?;
+        self.encoder.out.push(b'>');
+        Ok(Compound::inside(self.encoder, self.member, form))
     }
 
-    fn any(self, ty: &str, form: Form<'e>) -> Compound<'e, 'a> {
-        let style = self.encoder.style;
-        if style == Style::Literal || style == Style::Annotated && ty == ANY_STRUCT {
-            return self.open(form);
+    fn any(self, ty: &str, mut form: Form<'e>) -> Result<Compound<'e, 'a>> {
+        match (self.encoder.encoding, self.encoder.style, self.role) {
+            (Some(_), _, Role::Arguments) | (_, Style::Literal | Style::Typed, _) => {
+                return self.open(form);
+            }
+            (_, Style::Annotated, _) if ty == ANY_STRUCT => return self.open(form),
+            (Some(version), _, role) if ty == ANY_STRUCT => {
+                self.encoder.start(self.member);
+                if role == Role::Pairs {
+                    form = Form::Pairs;
+                    self.encoder.name_type(APACHE, "Map")?;
+                } else {
+                    self.encoder.name_type(version.encoding_namespace(), "Struct")?;
+                }
+                self.encoder.push(">");
+            }
+            _ => self.encoder.open_as(self.member, "any", ty),
         }
-        self.encoder.open_as(self.member, "any", ty);
-        Compound::inside(self.encoder, self.member, form)
+        Ok(Compound::inside(self.encoder, self.member, form))
     }
 
     /// Opens this member and its variant `name`, which holds a tuple or else a struct.
     fn open_variant(self, name: &str, is_tuple: bool) -> Result<Compound<'e, 'a>> {
         let outer = self.member;
-        if let Some(choice) = self.shape().complex(Kind::Choice) {
+        if let Some(choice) = self.shape.complex(Kind::Choice) {
             let variant = choice.members.iter().find(|variant| variant.field == name);
             let member = variant.ok_or_else(|| self.misfit(name))?;
             self.encoder.open(outer);
             let inner = Slot::new(self.encoder, member, Role::Single);
             return Ok(if is_tuple { inner.list()? } else { inner.record()? }.closing(&outer.close));
         }
-        if !matches!(self.shape(), Shape::Any) {
+        if !matches!(self.shape, Shape::Any) {
             return Err(self.misfit(name));
         }
-        let encoder = self.any(ANY_STRUCT, Form::Keys).into_encoder();
+        let encoder = self.any(ANY_STRUCT, Form::Keys)?.into_encoder();
         let member = Member::any(&crate::soap::mapping::escape_name(name));
         let (ty, form) =
-            if is_tuple { (ANY_LIST, Form::any_items()) } else { (ANY_STRUCT, Form::Keys) };
-        Slot::new(encoder, &member, Role::Single).any(ty, form);
+            if is_tuple { (ANY_LIST, Form::Items(&ANY_ITEM)) } else { (ANY_STRUCT, Form::Keys) };
+        Slot::new(encoder, &member, Role::Single).any(ty, form)?;
         Ok(Compound::bare(encoder, form).closing(&member.close).closing(&outer.close))
     }
 
     #[cold]
     fn misfit(&self, found: &str) -> Error {
-        Error::new(format_args!("the schema has {} here, not {found}", self.shape().describe()))
+        Error::new(format_args!("the schema has {} here, not {found}", self.shape.describe()))
     }
 }
 
@@ -234,7 +311,7 @@ impl<'e, 'a> Serializer for Slot<'e, 'a> {
     fn serialize_f32(self, number: f32) -> Result<()> {
         // A reader that does not know the type takes a double, which must be the same number.
         if !number.is_finite()
-            || self.encoder.style == Style::Described && matches!(self.shape(), Shape::Any)
+            || self.encoder.style == Style::Described && matches!(self.shape, Shape::Any)
         {
             return self.serialize_f64(number.into());
         }
@@ -259,7 +336,10 @@ impl<'e, 'a> Serializer for Slot<'e, 'a> {
 
     fn serialize_bytes(mut self, bytes: &[u8]) -> Result<()> {
         // Any collection of `u8` comes as bytes, while the schema knows only the standard ones.
-        if !matches!(self.shape(), Shape::Simple(Simple::Base64) | Shape::Any) {
+        if matches!(self.shape, Shape::Simple(Simple::Hex)) {
+            return self.plain("hexBinary", &lexical::hex(bytes));
+        }
+        if !matches!(self.shape, Shape::Simple(Simple::Base64)) && !self.is_any() {
             return self.collect_seq(bytes);
         }
         self.open_simple("base64Binary")?;
@@ -277,12 +357,18 @@ impl<'e, 'a> Serializer for Slot<'e, 'a> {
         value.serialize(self)
     }
 
-    fn serialize_unit(self) -> Result<()> {
-        match self.shape() {
+    fn serialize_unit(mut self) -> Result<()> {
+        match self.shape {
             // The response of a method that returns `()` is a record with no members.
-            Shape::Complex(complex) if complex.members.is_empty() && self.role != Role::Spread => {
-                self.encoder.push(&self.member.open);
-                self.encoder.push("/>");
+            Shape::Complex(complex)
+                if (complex.kind == Kind::Unit
+                    || complex.members.is_empty() && !complex.is_imported)
+                    && self.role != Role::Spread =>
+            {
+                if self.member.place != XmlPlace::Group {
+                    self.start()?;
+                    self.encoder.push("/>");
+                }
                 Ok(())
             }
             _ => self.null(),
@@ -303,7 +389,13 @@ impl<'e, 'a> Serializer for Slot<'e, 'a> {
         name: &'static str,
         value: &T,
     ) -> Result<()> {
-        let role = if name == marker::DATE_TIME { Role::DateTime } else { self.role };
+        let role = match name {
+            marker::DATE_TIME => Role::DateTime,
+            marker::MAP if self.encoder.encoding.is_some() && self.role == Role::Single => {
+                Role::Pairs
+            }
+            _ => self.role,
+        };
         value.serialize(Self { role, ..self })
     }
 

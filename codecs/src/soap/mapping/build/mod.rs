@@ -44,7 +44,7 @@ pub(super) fn mapping(schema: &Schema) -> Mapping {
     }
     let Builder { shapes, namespaces, .. } = builder;
     let roles = schema.xml.roles.clone();
-    Mapping { shapes, operations, headers, reply_headers, namespaces, roles }
+    Mapping { shapes, operations, headers, reply_headers, namespaces, roles, is_imported: false }
 }
 
 /// Where a type is, and whether its elements are there too.

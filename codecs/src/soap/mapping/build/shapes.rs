@@ -1,6 +1,6 @@
 //! The XML type of each serde type, and its name.
 
-use farcall_core::schema::{Enum, QName, Text, Type, TypeId, XmlType};
+use farcall_core::schema::{Enum, QName, Type, TypeId, XmlType};
 
 use super::{Builder, Key, Space};
 use crate::soap::mapping::{
@@ -57,7 +57,7 @@ impl<'a> Builder<'a> {
                     vec![Member { shape, occurs: Occurs::Repeated, ..this.local("entry", &own) }]
                 })
             }
-            other => self.add(Some(key), simple(other).map_or(Shape::Any, Shape::Simple)),
+            other => self.add(Some(key), Simple::of(other).map_or(Shape::Any, Shape::Simple)),
         }
     }
 
@@ -122,7 +122,7 @@ impl<'a> Builder<'a> {
         members: impl FnOnce(&mut Self) -> Vec<Member>,
     ) -> ShapeId {
         let (id, name) = (self.add(key, Shape::Any), self.type_name(name, space));
-        self.shapes[id.0] = Shape::Complex(Complex { name, kind, members: members(self) });
+        self.shapes[id.0] = Shape::Complex(Complex::new(name, kind, members(self)));
         id
     }
 
@@ -160,7 +160,7 @@ impl<'a> Builder<'a> {
             Type::Map(key, value) => format!("MapOf{}To{}", part(key), part(value)),
             Type::Tuple(items) if items.len() > 3 => format!("TupleOf{}Items", items.len()),
             Type::Tuple(items) => format!("TupleOf{}", items.iter().map(part).collect::<String>()),
-            other => simple(other).map_or("anyType", Simple::xsd_name).into(),
+            other => Simple::of(other).map_or("anyType", Simple::xsd_name).into(),
         }
     }
 
@@ -176,19 +176,6 @@ impl<'a> Builder<'a> {
             qualified: facts.qualified.unwrap_or(service.qualified),
         }
     }
-}
-
-fn simple(ty: &Type) -> Option<Simple> {
-    Some(match ty {
-        Type::Bool => Simple::Bool,
-        Type::Integer(integer) => Simple::Integer(*integer),
-        Type::F32 => Simple::F32,
-        Type::F64 => Simple::F64,
-        Type::Char => Simple::Text(Text::Plain),
-        Type::Text(text) => Simple::Text(*text),
-        Type::Bytes => Simple::Base64,
-        _ => return None,
-    })
 }
 
 fn capitalised(name: &str) -> String {
