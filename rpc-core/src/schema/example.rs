@@ -300,5 +300,16 @@ fn text(kind: Text) -> &'static str {
 
 fn any_element(xml: &XmlField) -> Value {
     let name = xml.sample.as_deref().unwrap_or("{urn:example}any");
-    if xml.place == XmlPlace::Group { Value::from_iter([("$name", name)]) } else { "text".into() }
+    if xml.place != XmlPlace::Group {
+        return "text".into();
+    }
+    let element = match name.strip_prefix('{').and_then(|name| name.split_once('}')) {
+        Some((namespace, local)) => {
+            let escapes = [("&", "&amp;"), ("<", "&lt;"), ("\"", "&quot;")];
+            let escape = |text: String, (from, to)| text.replace(from, to);
+            format!("<{local} xmlns=\"{}\"/>", escapes.into_iter().fold(namespace.into(), escape))
+        }
+        None => format!("<{name}/>"),
+    };
+    Value::from_iter([("$xml", element)])
 }

@@ -301,5 +301,5 @@ fn is_imported(shape: &Shape) -> bool {
 #[cold]
 fn unresolved(id: &str) -> Error {
     let id = quoted(id);
-    Error::new(format_args!("this refers to {id}, but the message names no encodingStyle"))
+    Error::new(format_args!("this is a reference of SOAP encoding, to {id}, with no encodingStyle"))
 }
