@@ -16,7 +16,10 @@ mod numbered;
 #[cfg(feature = "soap")]
 mod soap;
 #[cfg(feature = "xml")]
-#[allow(dead_code, unused_imports, reason = "each XML codec uses only a part of it")]
+#[cfg_attr(
+    not(all(feature = "soap", feature = "xmlrpc")),
+    allow(dead_code, unused_imports, reason = "each XML codec uses only a part of it")
+)]
 mod xml;
 #[cfg(feature = "xmlrpc")]
 mod xmlrpc;

@@ -70,13 +70,15 @@ fn marked_encoding(body: &[u8]) -> Option<(&'static Encoding, usize)> {
 /// The charset outranks the declaration (RFC 7303, section 3.2), unless the body cannot be in it.
 fn labelled_encoding(body: &[u8], content_type: &str) -> Result<&'static Encoding> {
     let charset = farcall_core::codec::parameter(content_type, "charset");
-    let label = match charset.map(|label| encoding_for(label.as_bytes())) {
-        Some(Ok(encoding)) if encoding != UTF_8 || str::from_utf8(body).is_ok() => {
-            return Ok(encoding);
-        }
-        _ => declared_label(body).or(charset.map(str::as_bytes)),
+    let (charset, declared) = (charset.map(str::as_bytes), declared_label(body));
+    let (Some(charset), Some(declared)) = (charset, declared) else {
+        return charset.or(declared).map_or(Ok(UTF_8), encoding_for);
     };
-    label.map_or(Ok(UTF_8), encoding_for)
+    match (encoding_for(charset), encoding_for(declared)) {
+        (Ok(charset), Ok(declared)) if charset == declared => Ok(charset),
+        (Ok(charset), _) if charset != UTF_8 || str::from_utf8(body).is_ok() => Ok(charset),
+        (_, declared) => declared,
+    }
 }
 
 fn encoding_for(label: &[u8]) -> Result<&'static Encoding> {

@@ -1,9 +1,11 @@
 //! Text that stays text, and comes back as it was.
 
+use super::scan::find_control_or;
 use super::{Error, Result};
 
 /// The first byte of U+FFFE and U+FFFF, which XML cannot carry, and of many characters that it can.
 const NONCHARACTER_LEAD: u8 = 0xEF;
+const MAY_NEED_ESCAPING: [u8; 5] = [b'"', b'&', b'<', b'>', NONCHARACTER_LEAD];
 
 /// Appends `text` as the content of an element. A character that XML cannot carry is an error.
 #[inline]
@@ -39,25 +41,11 @@ fn unwritable(character: char) -> Error {
     Error::new(format_args!("XML cannot carry the character U+{:04X}", u32::from(character)))
 }
 
-#[inline]
-fn may_need_escaping(byte: u8) -> bool {
-    const TABLE: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0);
-        while byte < 256 {
-            table[byte] =
-                matches!(byte as u8, ..b' ' | b'"' | b'&' | b'<' | b'>' | NONCHARACTER_LEAD);
-            byte += 1;
-        }
-        table
-    };
-    TABLE[usize::from(byte)]
-}
-
 /// Writes up to the first character that XML cannot carry, and gives that with its place.
 #[inline]
 fn write(out: &mut Vec<u8>, text: &str, in_attribute: bool) -> Result<(), (usize, char)> {
     let (bytes, mut written) = (text.as_bytes(), 0);
-    while let Some(plain) = bytes[written..].iter().position(|byte| may_need_escaping(*byte)) {
+    while let Some(plain) = find_control_or(&bytes[written..], MAY_NEED_ESCAPING) {
         let at = written + plain;
         out.extend_from_slice(&bytes[written..at]);
         // A reader turns a raw CR into LF, and in an attribute any raw white space into a blank.

@@ -8,6 +8,7 @@ mod general;
 mod name;
 mod plain;
 mod reader;
+mod scan;
 mod scope;
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@
 
 use super::is_space;
 use super::reader::{MOST_ATTRIBUTES, Reader};
+use super::scan::{find_control_or, same};
 
 #[inline]
 fn is_name_byte(byte: u8) -> bool {
@@ -43,7 +44,28 @@ fn name_at(bytes: &[u8], at: usize) -> Option<(usize, usize)> {
 #[inline]
 fn is_tag_rest(bytes: &[u8], at: usize, name: &str) -> bool {
     let end = at + name.len();
-    bytes.get(end) == Some(&b'>') && bytes.get(at..end) == Some(name.as_bytes())
+    bytes.get(end) == Some(&b'>') && bytes.get(at..end).is_some_and(|it| same(it, name.as_bytes()))
+}
+
+/// Where the `>` is, if `local` is at `at` after a prefix and before that.
+#[inline]
+fn prefixed_tag_at(bytes: &[u8], at: usize, local: &str) -> Option<usize> {
+    let colon = end_of(bytes, at, is_name_byte);
+    let is_there = bytes.get(colon) == Some(&b':') && is_tag_rest(bytes, colon + 1, local);
+    is_there.then_some(colon + 1 + local.len())
+}
+
+/// Where the text that starts at `at` meets markup, if it has nothing to resolve before that.
+#[inline]
+fn end_of_text(bytes: &[u8], at: usize) -> Option<usize> {
+    /// Beyond this many bytes, `memchr` is faster.
+    const SHORT: usize = 64;
+    let rest = &bytes[at..];
+    let end = match find_control_or(&rest[..rest.len().min(SHORT)], [b'<', b'&']) {
+        Some(end) if rest[end] == b'<' => end,
+        _ => memchr::memchr3(b'<', b'&', b'\r', rest).filter(|end| rest[*end] == b'<')?,
+    };
+    Some(at + end)
 }
 
 impl<'a> Reader<'a> {
@@ -60,6 +82,26 @@ impl<'a> Reader<'a> {
             return true;
         }
         bytes.get(name) != Some(&b'/') && self.plain_start(name, Some(predicted)).is_some()
+    }
+
+    /// As [`enter`](Self::enter) and then [`text`](Self::text), for a child that has no attributes
+    /// and only plain text.
+    #[inline]
+    pub(crate) fn leaf(&mut self, predicted: &str) -> Option<&'a str> {
+        let (start, bytes) =
+            (self.plain_markup().filter(|_| self.has_room())?, self.text.as_bytes());
+        let end = match is_tag_rest(bytes, start, predicted) {
+            true => start + predicted.len(),
+            false => prefixed_tag_at(bytes, start, predicted)?,
+        };
+        let (name, close) = (&bytes[start..end], end_of_text(bytes, end + 1)?);
+        let after = close + name.len() + 3;
+        let [b'<', b'/', closed @ .., b'>'] = bytes.get(close..after)? else { return None };
+        if !same(closed, name) {
+            return None;
+        }
+        self.at = after;
+        Some(&self.text[end + 1..close])
     }
 
     /// Lets a format's own fast path take whole children of the current element. `take` is given
@@ -136,11 +178,8 @@ impl<'a> Reader<'a> {
             }
             let (_, end) = name_at(bytes, name)?;
             let [b'=', quote @ (b'"' | b'\''), ref rest @ ..] = bytes[end..] else { return None };
-            let value = &text[end + 2..][..memchr::memchr(quote, rest)?];
-            // No early exit, so that it is checked many bytes at a time.
-            if value.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'&')) {
-                return None;
-            }
+            let length = find_control_or(rest, [quote, b'&']).filter(|end| rest[*end] == quote)?;
+            let value = &text[end + 2..][..length];
             self.add_attribute(&text[name..end], value.into()).ok()?;
             at = end + value.len() + 3;
         }
@@ -154,8 +193,8 @@ impl<'a> Reader<'a> {
             return None;
         }
         let (text, start) = (self.text, self.at);
-        let end = start + memchr::memchr3(b'<', b'&', b'\r', &text.as_bytes()[start..])?;
-        (text.as_bytes()[end] == b'<' && self.plain_end(end + 1)).then(|| &text[start..end])
+        let end = end_of_text(text.as_bytes(), start)?;
+        self.plain_end(end + 1).then(|| &text[start..end])
     }
 
     /// Passes the XML declaration, which [`to_utf8`](super::to_utf8) has dealt with.

@@ -127,8 +127,20 @@ fn documents() -> impl Strategy<Value = String> {
         prop::collection::vec(each, 0..3).prop_map(|all| all.concat())
     };
     let leaf = select(
-        &["", "t", " ", "\r\n", "&amp;", "&", "<![CDATA[<]]>", "<!--c-->", "\u{FEFF}", "<", "</>"]
-            [..],
+        &[
+            "",
+            "t",
+            "a text of over a word",
+            " ",
+            "\r\n",
+            "&amp;",
+            "&",
+            "<![CDATA[<]]>",
+            "<!--c-->",
+            "\u{FEFF}",
+            "<",
+            "</>",
+        ][..],
     );
     let element = leaf.prop_map(String::from).prop_recursive(4, 24, 3, move |inner| {
         let children = prop::collection::vec(inner, 0..4);
@@ -157,6 +169,11 @@ fn walk(document: &str, steps: &[u8], only_general: bool) -> Vec<String> {
             1 => reader.skip().map(|()| String::new()),
             2 | 3 => reader.content().map(|content| format!("{content:?}")),
             4 | 5 if reader.enter("a") => Ok(format!("{:?}", Some("a"))),
+            6 if let Some(text) = reader.leaf("a") => Ok(format!("{text:?}")),
+            6 => reader.child().and_then(|child| match child {
+                Some("a") => reader.text().map(|text| format!("{text:?}")),
+                other => Ok(format!("{other:?}")),
+            }),
             _ => reader.child().map(|child| format!("{child:?}")),
         };
         if reader.depth() > depth {
@@ -176,7 +193,7 @@ proptest! {
     }
 
     #[test]
-    fn written_text_comes_back(text in "[a&<>\"'\\] \t\r\n\u{85}\u{2028}\u{FEFF}\u{FFFD}😀]{0,12}") {
+    fn written_text_comes_back(text in "[a&<>\"'\\] \t\r\n\u{85}\u{2028}\u{FEFF}\u{FFFD}😀]{0,40}") {
         let mut out = b"<a b=\"".to_vec();
         write_attribute(&mut out, &text).unwrap();
         out.extend(b"\">");

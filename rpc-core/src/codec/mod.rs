@@ -65,14 +65,17 @@ pub fn media_type(content_type: &str) -> &str {
 
 /// The value of a content type's parameter, such as `charset`, without its quotes.
 pub fn parameter<'a>(content_type: &'a str, name: &str) -> Option<&'a str> {
-    let mut in_quotes = false;
-    let mut parameters = content_type.split(|character| {
-        in_quotes ^= character == '"';
-        character == ';' && !in_quotes
+    let (mut start, mut in_quotes) = (0, false);
+    let mut parameters = content_type.as_bytes().split(|byte| {
+        in_quotes ^= *byte == b'"';
+        *byte == b';' && !in_quotes
     });
     parameters.find_map(|parameter| {
+        let end = start + parameter.len();
+        let parameter = &content_type[std::mem::replace(&mut start, end + 1)..end];
         let (found, value) = parameter.trim_ascii_start().split_at_checked(name.len())?;
-        let value = value.trim_ascii().strip_prefix('=')?;
-        found.eq_ignore_ascii_case(name).then(|| value.trim_ascii().trim_matches('"'))
+        let value = value.trim_ascii().strip_prefix('=')?.trim_ascii();
+        let unquoted = value.strip_prefix('"').and_then(|value| value.strip_suffix('"'));
+        found.eq_ignore_ascii_case(name).then(|| unquoted.unwrap_or(value))
     })
 }

@@ -75,6 +75,11 @@ impl<'d, 'a> Items<'d, 'a> {
 
     fn next(&mut self) -> Result<Option<Found<'a>>> {
         let decoder = &mut *self.decoder;
+        if let State::Run(shape, name) | State::Children(shape, Some(name)) = self.state
+            && let Some(leaf) = decoder.leaf(name, shape)
+        {
+            return Ok(Some(leaf));
+        }
         let shape = match self.state {
             State::RunStart(shape) => {
                 let name = decoder.reader.local_name();

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 
 use farcall_core::schema::XmlPlace;
+use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{DeserializeSeed, MapAccess};
 
 use super::node::Node;
 use super::particles::Particle;
+use super::seen::Seen;
 use super::{Decoder, Found, Source, is_built_in, is_protocol};
 use crate::soap::mapping::{ANY_NAMESPACE, Complex, Kind, Member, Occurs, Shape, unescape_name};
 use crate::xml::{Error, Result, quoted};
@@ -61,39 +63,6 @@ pub(super) enum Value<'a> {
     InEntry,
     Attribute(usize, &'a Shape),
     Known(Found<'a>),
-}
-
-/// A set of members. Nearly every struct fits the first word.
-#[derive(Default)]
-pub(super) struct Seen {
-    first: u64,
-    rest: Vec<u64>,
-    pub(super) count: usize,
-}
-
-impl Seen {
-    pub(super) fn contains(&self, index: usize) -> bool {
-        let word =
-            (index / 64).checked_sub(1).map_or(Some(&self.first), |word| self.rest.get(word));
-        word.is_some_and(|word| word & 1 << (index % 64) != 0)
-    }
-
-    /// Whether `index` is new.
-    #[inline]
-    pub(super) fn insert(&mut self, index: usize) -> bool {
-        let word = match (index / 64).checked_sub(1) {
-            None => &mut self.first,
-            Some(word) => {
-                self.rest.resize(self.rest.len().max(word + 1), 0);
-                &mut self.rest[word]
-            }
-        };
-        let bit = 1 << (index % 64);
-        let is_new = *word & bit == 0;
-        *word |= bit;
-        self.count += usize::from(is_new);
-        is_new
-    }
 }
 
 impl<'d, 'a> Members<'d, 'a> {
@@ -155,7 +124,7 @@ impl<'d, 'a> Members<'d, 'a> {
         }
     }
 
-    /// Adds `$type` for a dynamic value, if the element names a type that is not the expected one.
+    /// A dynamic value's `$type`, if the element names a type that is not the expected one.
     pub(super) fn derived_type(node: &Node<'_, 'a>) -> Option<String> {
         let reader = &node.decoder.reader;
         let (namespace, local) = reader.resolve(reader.attribute(crate::xml::XSI, "type")?.trim());
@@ -176,25 +145,23 @@ impl<'d, 'a> Members<'d, 'a> {
         self.decoder
     }
 
-    #[inline]
-    fn next_key(&mut self) -> Result<Option<Found<'a>>> {
-        if let (Form::Fields(complex), false) = (self.form, self.has_ended)
-            && let Some(member) = complex.members.get(self.next)
-            && member.is_predictable
-            && self.decoder.enter(&member.name.local)
-        {
-            return self.take(member, self.next);
+    /// Takes the next child if it is the member that is expected, and gives that member's name.
+    fn predicted_key(&mut self) -> Option<&'a str> {
+        let (Form::Fields(complex), false) = (self.form, self.has_ended) else { return None };
+        let member = complex.members.get(self.next).filter(|member| member.is_predictable)?;
+        // Every member that has been seen is before this one, unless they came out of order.
+        if self.next < self.seen.end {
+            return None;
         }
-        self.unpredicted_key()
-    }
-
-    #[inline]
-    fn take(&mut self, member: &'a Member, index: usize) -> Result<Option<Found<'a>>> {
-        if !self.seen.insert(index) {
-            return Err(twice(member));
-        }
-        (self.next, self.value) = (index + 1, Value::Member(member));
-        Ok(Some(Found::name(&member.field)))
+        let (local, shape) = (&member.name.local, &self.decoder.mapping[member.shape]);
+        let leaf = (member.occurs != Occurs::Repeated).then(|| self.decoder.leaf(local, shape));
+        self.value = match leaf.flatten() {
+            Some(leaf) => Value::Known(leaf),
+            None => self.decoder.enter(local).then_some(Value::Member(member))?,
+        };
+        self.seen.insert(self.next);
+        self.next += 1;
+        Some(&member.field)
     }
 
     fn unpredicted_key(&mut self) -> Result<Option<Found<'a>>> {
@@ -272,7 +239,11 @@ impl<'d, 'a> Members<'d, 'a> {
                 self.value = Value::Unmapped;
                 Ok(Some(self.decoder.text(format!("<{local}>").into(), &Shape::Any)))
             }
-            Some((index, member)) => self.take(member, index),
+            Some((index, member)) if self.seen.insert(index) => {
+                (self.next, self.value) = (index + 1, Value::Member(member));
+                Ok(Some(Found::name(&member.field)))
+            }
+            Some((_, member)) => Err(twice(member)),
             // Read as an unknown field, each item of the list would be lost without a word.
             None if local == complex.name.local && self.asker == Asker::Struct => {
                 Err(Error::new(format_args!(
@@ -317,17 +288,10 @@ impl<'d, 'a> Members<'d, 'a> {
         Some(self.decoder.text(self.attributes[index].0.clone(), &Shape::Any))
     }
 
-    #[inline]
-    fn next_value(&mut self) -> Result<Found<'a>> {
-        match self.value {
-            Value::Member(member) if !self.are_described => self.decoder.member(member),
-            _ => self.unusual_value(),
-        }
-    }
-
-    fn unusual_value(&mut self) -> Result<Found<'a>> {
+    fn unread_value(&mut self) -> Result<Found<'a>> {
         let is_ignored = self.asker == Asker::Struct && matches!(self.form, Form::Fields(_));
         match (self.value, self.form) {
+            (Value::Member(member), _) if !self.are_described => self.decoder.member(member),
             (Value::Unmapped, _) if !self.are_described && !is_ignored => {
                 self.decoder.undescribed()
             }
@@ -347,7 +311,7 @@ impl<'d, 'a> Members<'d, 'a> {
     /// Checks that the visitor took every member.
     #[inline]
     pub(super) fn end(&mut self) -> Result<()> {
-        if self.has_ended || self.next_key()?.is_none() {
+        if self.has_ended || self.unpredicted_key()?.is_none() {
             return Ok(());
         }
         Err(Error::new("there are more members than the type has"))
@@ -386,12 +350,18 @@ impl<'a> MapAccess<'a> for Members<'_, 'a> {
 
     #[inline]
     fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        self.next_key()?.map(|key| self.decoder.read(seed, key)).transpose()
+        if let Some(name) = self.predicted_key() {
+            return seed.deserialize(BorrowedStrDeserializer::new(name)).map(Some);
+        }
+        self.unpredicted_key()?.map(|key| self.decoder.read(seed, key)).transpose()
     }
 
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value> {
-        let found = self.next_value()?;
+        let found = match self.value {
+            Value::Known(found) => found,
+            _ => self.unread_value()?,
+        };
         self.decoder.read(seed, found)
     }
 }

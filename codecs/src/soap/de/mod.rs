@@ -8,11 +8,13 @@ mod node;
 mod particles;
 mod repeats;
 mod reply;
+mod seen;
 mod variant;
 
 use std::borrow::Cow;
 
 use farcall_core::Limits;
+use farcall_core::schema::Text;
 use serde::de::DeserializeSeed;
 
 use self::array::Array;
@@ -72,7 +74,7 @@ enum Source<'a> {
     Null,
     /// A repeated element that is not there.
     NoItems,
-    /// A name or an attribute's value.
+    /// A name, an attribute's value, or the text of an element that the reader has passed.
     Text(&'a str),
     /// Such a text that is not in the input as it is.
     Held,
@@ -259,6 +261,20 @@ impl<'a> Decoder<'a> {
             None => self.reader.enter(predicted),
             Some(_) => self.peeked.take_if(|peeked| *peeked == Some(predicted)).is_some(),
         }
+    }
+
+    /// The value of the next child, if it is `predicted` and is plainly a simple value of `shape`.
+    #[inline]
+    fn leaf(&mut self, predicted: &str, shape: &'a Shape) -> Option<Found<'a>> {
+        let is_simple = match shape {
+            // Its prefix is resolved while the reader is in the element.
+            Shape::Simple(Simple::Text(Text::QName)) => false,
+            _ => matches!(shape, Shape::Simple(_) | Shape::Enumeration(..)),
+        };
+        if self.peeked.is_some() || !is_simple {
+            return None;
+        }
+        self.reader.leaf(predicted).map(|text| Found { shape, source: Source::Text(text) })
     }
 
     /// As [`Reader::child`].

@@ -40,8 +40,14 @@ impl<'d, 'a> Node<'d, 'a> {
     #[inline]
     pub(super) fn text(&mut self, expected: &str) -> Result<Cow<'a, str>> {
         match self.found.source {
-            Source::Element | Source::Lone => self.decoder.reader.text(),
             Source::Text(text) => Ok(text.into()),
+            _ => self.unread_text(expected),
+        }
+    }
+
+    fn unread_text(&mut self, expected: &str) -> Result<Cow<'a, str>> {
+        match self.found.source {
+            Source::Element | Source::Lone => self.decoder.reader.text(),
             Source::Held => Ok(std::mem::take(&mut self.decoder.held).into()),
             _ => Err(self.misfit(expected)),
         }
