@@ -186,3 +186,11 @@ async fn a_reply_that_is_neither_gives_its_status_and_its_start() {
         assert_contains(error.unwrap_err(), cause);
     }
 }
+
+#[tokio::test]
+async fn a_detail_over_the_nesting_limit_is_kept_as_its_xml() {
+    let detail = "<a>".repeat(700) + &"</a>".repeat(700);
+    let server = Scripted::replying(&format!("<e:Fault><detail>{detail}</detail></e:Fault>"));
+    let error = server.client::<FailingClient>().fail().await.unwrap_err();
+    assert_eq!(error.fault().unwrap().detail, Some(detail.into()));
+}

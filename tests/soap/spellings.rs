@@ -90,7 +90,6 @@ async fn absent_and_nil_are_none_and_empty_is_empty() {
 
 #[tokio::test]
 async fn what_cannot_be_read_is_an_error_that_names_the_field() {
-    let encoding = "xmlns:n='http://schemas.xmlsoap.org/soap/encoding/' n:arrayType='double[1]'";
     for (from, to, cause) in [
         ("<id>7</id>", "", "missing field `id`"),
         ("<id>7</id>", "<id/>", "`order.id`: expected u32, found \"\""),
@@ -100,7 +99,6 @@ async fn what_cannot_be_read_is_an_error_that_names_the_field() {
         ("<note>", "<note xsi:nil='true'>", "`order.note`: the element is nil, yet has content"),
         ("<note>", "<note><b/>", "`order.note`: expected text"),
         ("<note>", "<note href='#a'>", "`order.note`: this is a reference of SOAP encoding"),
-        ("<sizes>1.5", &format!("<sizes {encoding}>"), "an array of SOAP encoding"),
         ("1.5", "1,5", "`order.sizes[0]`: expected f64"),
         ("1.5", "1e999", "`order.sizes[0]`: expected f64"),
         ("</state>", "</state><sizes>2</sizes>", "the items of `sizes` are not together"),

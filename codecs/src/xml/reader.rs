@@ -222,6 +222,11 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// A reader at the same place that goes at most `levels` elements deeper.
+    pub(crate) fn within(&self, levels: u16) -> Self {
+        Self { most_depth: self.most_depth.min(self.depth() + usize::from(levels)), ..self.clone() }
+    }
+
     /// How many elements the reader is in.
     #[inline]
     pub(crate) fn depth(&self) -> usize {
@@ -307,7 +312,7 @@ impl<'a> Reader<'a> {
         if self.has_room() {
             return Ok(());
         }
-        let limit = self.most_depth / ELEMENTS_TO_A_LEVEL - ENVELOPE_LEVELS;
+        let limit = (self.most_depth / ELEMENTS_TO_A_LEVEL).saturating_sub(ENVELOPE_LEVELS);
         let message =
             format_args!("nested deeper than the limit of {limit} (Limits::with_nesting)");
         Err(Error::over_a_limit(message))

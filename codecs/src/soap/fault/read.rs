@@ -29,7 +29,7 @@ pub(in crate::soap) fn read(
                 fault.actor =
                     Some(reader.text()?.trim_ascii().into()).filter(|it: &String| !it.is_empty());
             }
-            "detail" => fault.detail = read_detail(text, reader, Mapping::of(message.schema))?,
+            "detail" => fault.detail = read_detail(text, reader, message)?,
             _ => reader.skip()?,
         }
     }
@@ -87,8 +87,15 @@ fn read_reason(reader: &mut Reader<'_>) -> Result<String> {
 }
 
 /// What is no value, such as text mixed with markup, is kept as its XML: the fault must be heard.
-fn read_detail(text: &str, reader: &mut Reader<'_>, mapping: &Mapping) -> Result<Option<Value>> {
-    let (mut decoder, start) = (Decoder::new(reader.clone(), mapping), reader.position());
+fn read_detail(
+    text: &str,
+    reader: &mut Reader<'_>,
+    message: &Message<'_>,
+) -> Result<Option<Value>> {
+    // No guard stands over this value, and each of its levels takes stack.
+    let bounded = reader.within(message.limits.nesting());
+    let (mut decoder, start) =
+        (Decoder::new(bounded, Mapping::of(message.schema)), reader.position());
     reader.skip()?;
     let value = decoder.element(&Shape::Any).and_then(|found| decoder.read(PhantomData, found));
     Ok(match value {
