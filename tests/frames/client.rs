@@ -88,7 +88,7 @@ async fn a_small_call_overtakes_a_large_one_which_stops_when_refused() {
     while let Ok(frame) = tokio::time::timeout(Duration::from_secs(1), server.read()).await {
         sent += frame.unwrap().payload.len();
     }
-    assert!(sent < 1 << 20, "{sent} bytes were sent");
+    assert!(sent < 2 << 20, "{sent} bytes were sent");
 }
 
 #[tokio::test]

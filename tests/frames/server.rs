@@ -79,7 +79,7 @@ async fn a_small_reply_overtakes_a_large_one() {
     while let Some(Frame { kind: PART, payload, .. }) = client.read().await {
         bytes_before += payload.len();
     }
-    assert!(bytes_before <= 512 << 10, "{bytes_before} bytes came first");
+    assert!(bytes_before < 1500 << 10, "{bytes_before} bytes came first");
 }
 
 #[tokio::test(start_paused = true)]

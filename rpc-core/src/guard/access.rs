@@ -40,12 +40,15 @@ impl<'de, A: SeqAccess<'de>, const COUNTED: bool> SeqAccess<'de> for Items<'_, A
         }
         let (index, watch) = (self.index, self.level.watch);
         self.index += 1;
-        self.inner.next_element_seed(self.level.guard(seed)).map_err(|error| {
+        // `map_err` would copy every item once more.
+        let item = self.inner.next_element_seed(self.level.guard(seed));
+        if item.is_err() {
             match self.names.get(index) {
-                Some(name) => watch.failed_at(*name, error),
-                None => watch.failed_at_index(index, error),
+                Some(name) => watch.failed_at(*name, ()),
+                None => watch.failed_at_index(index, ()),
             }
-        })
+        }
+        item
     }
 
     #[inline]
@@ -82,7 +85,10 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Fields<'_, 'de, A> {
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
         let value = self.inner.next_value_seed(self.level.guard(seed));
-        value.map_err(|error| self.level.watch.failed_at(self.name.to_string(), error))
+        if value.is_err() {
+            self.level.watch.failed_at(self.name.to_string(), ());
+        }
+        value
     }
 
     fn size_hint(&self) -> Option<usize> {
@@ -111,9 +117,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Entries<'_, 'de, A> {
         if !level.watch.abilities.any_keys {
             return inner.next_key_seed(Name { seed, name, by_index: false });
         }
-        let mut key_level = *level;
-        key_level.in_key = true;
-        let key = inner.next_key_seed(key_level.guard(seed));
+        let key = inner.next_key_seed(level.of_key().guard(seed));
         // The two buffers change places, so that no key after the second allocates.
         let mut noted = level.watch.key.borrow_mut();
         std::mem::swap(&mut *noted, name.to_mut());

@@ -8,29 +8,40 @@ use crate::value::marker;
 
 /// Options and newtypes recurse without being levels of nesting. A real type has a few of them to
 /// a level at most.
-const WRAPPERS_TO_A_LEVEL: u32 = 4;
+const WRAPPERS_TO_A_LEVEL: u64 = 4;
 
-/// How far down a value we are.
+/// How far down a value we are. It goes to every field, so it is kept to two registers.
 #[derive(Clone, Copy)]
 pub(super) struct Level<'w> {
     pub(super) watch: &'w Watch,
-    wrappers_left: u32,
-    levels_left: u16,
-    /// What is read here is a map's key, to be noted for the path of an error.
-    pub(super) in_key: bool,
+    /// From the top: the levels left, the wrappers left, and a bit for being in a map's key.
+    state: u64,
 }
+
+const ONE_LEVEL: u64 = 1 << 32;
+const ONE_WRAPPER: u64 = 2;
+const IN_KEY: u64 = 1;
 
 impl<'w> Level<'w> {
     pub(super) fn top(watch: &'w Watch) -> Self {
-        let levels_left = watch.nesting.saturating_add(watch.free_levels);
-        let wrappers_left = (u32::from(levels_left) + 1) * WRAPPERS_TO_A_LEVEL;
-        Self { watch, wrappers_left, levels_left, in_key: false }
+        let levels = u64::from(watch.nesting) + u64::from(watch.free_levels);
+        Self { watch, state: levels * ONE_LEVEL + (levels + 1) * WRAPPERS_TO_A_LEVEL * ONE_WRAPPER }
     }
 
     /// Whether this is the struct of a call's arguments.
     #[inline]
     pub(super) fn is_at_params(self) -> bool {
-        self.levels_left > self.watch.nesting
+        self.state / ONE_LEVEL > self.watch.nesting.into()
+    }
+
+    /// Whether what is read here is a map's key, to be noted for the path of an error.
+    #[inline]
+    pub(super) fn is_in_key(self) -> bool {
+        self.state & IN_KEY != 0
+    }
+
+    pub(super) fn of_key(self) -> Self {
+        Self { state: self.state | IN_KEY, ..self }
     }
 
     #[inline]
@@ -40,20 +51,22 @@ impl<'w> Level<'w> {
 
     #[inline]
     pub(super) fn inside_container<E: de::Error>(self) -> Result<Self, E> {
-        let levels_left = self.levels_left.checked_sub(1).ok_or_else(|| self.too_deep())?;
-        Ok(Self { levels_left, in_key: false, ..self })
+        let state = self.state.checked_sub(ONE_LEVEL).ok_or_else(|| self.too_deep())?;
+        Ok(Self { state: state & !IN_KEY, ..self })
     }
 
     #[inline]
     pub(super) fn inside_wrapper<E: de::Error>(self) -> Result<Self, E> {
-        let wrappers_left = self.wrappers_left.checked_sub(1).ok_or_else(|| self.too_deep())?;
-        Ok(Self { wrappers_left, ..self })
+        if self.state % ONE_LEVEL < ONE_WRAPPER {
+            return Err(self.too_deep());
+        }
+        Ok(Self { state: self.state - ONE_WRAPPER, ..self })
     }
 
     /// The level from which the fields of a tuple or struct variant are entered: with its enum,
     /// such a variant is one level.
     pub(super) fn of_variant(self) -> Self {
-        Self { levels_left: self.levels_left.saturating_add(1), ..self }
+        Self { state: self.state + ONE_LEVEL, ..self }
     }
 
     #[inline]

@@ -42,7 +42,7 @@ impl<'w, 'de, V: Visitor<'de>, const EXPECT: u8> Visit<'w, V, EXPECT> {
 
     #[inline]
     fn note_key(&self, key: impl Display) {
-        if self.level.in_key {
+        if self.level.is_in_key() {
             let _ = write!(self.level.watch.key.borrow_mut(), "{key}");
         }
     }

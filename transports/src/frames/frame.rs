@@ -8,7 +8,7 @@ use bytes::{Buf, Bytes};
 pub(super) const PREFACE: [u8; 4] = [0xFA, b'R', b'C', 1];
 pub(super) const HEADER_BYTES: usize = 16;
 pub(super) const MAX_PAYLOAD_BYTES: usize = 256 << 10;
-/// The most of a body or a stream that we put in one frame. Other calls wait for no more than this.
+/// The most of a body or a stream that we put in one frame.
 pub(super) const CHUNK_BYTES: usize = 128 << 10;
 
 pub(super) mod kind {

@@ -8,6 +8,8 @@ use bytes::{Buf, BytesMut};
 use super::frame::{Frame, HEADER_BYTES, Header, MAX_PAYLOAD_BYTES, violation};
 
 const READ_BYTES: usize = 64 << 10;
+/// Large frames seldom come alone, and each refill of the buffer copies the start of one.
+const LARGE_FRAMES_TO_A_READ: usize = 4;
 
 thread_local! {
     /// An idle connection leaves its buffer here, for whichever reads next on this thread.
@@ -56,7 +58,7 @@ impl Inbox {
         // Room to spare keeps the read a short one, which tells tokio that the socket is empty.
         if self.buffer.capacity() - self.buffer.len() < (missing + HEADER_BYTES).max(READ_BYTES / 4)
         {
-            self.buffer.reserve(missing + READ_BYTES);
+            self.buffer.reserve(frame_bytes * LARGE_FRAMES_TO_A_READ + READ_BYTES);
         }
         &mut self.buffer
     }

@@ -10,6 +10,10 @@ use super::frame::{CHUNK_BYTES, HEADER_BYTES, Header, kind};
 /// From this size on, a body is written from where it is instead of being copied.
 const SHARED_BYTES: usize = 16 << 10;
 
+/// How much bulk gets in line at once. Less costs a wake-up of the peer for each write, and more
+/// holds small calls up.
+const TURN_BYTES: usize = 4 * CHUNK_BYTES;
+
 #[derive(Default)]
 pub(super) struct Outbox {
     /// Next on the wire are `sealed`, then `open`.
@@ -138,15 +142,18 @@ impl Outbox {
 
     /// Gives streams and the first large body a turn each.
     fn line_up_bulk(&mut self) {
-        while self.line_bytes() < CHUNK_BYTES
+        while self.line_bytes() < TURN_BYTES
             && let Some((header, chunk)) = self.data.pop_front()
         {
             self.bulk_bytes -= chunk.len();
             self.push(header, &[], chunk);
         }
-        if let Some((id, body)) = self.bodies.front_mut() {
-            let (header, part) =
-                (Header::new(kind::PART, *id), body.split_to(body.len().min(CHUNK_BYTES)));
+        let end_of_turn = self.line_bytes() + TURN_BYTES;
+        while self.line_bytes() < end_of_turn
+            && let Some((id, body)) = self.bodies.front_mut()
+        {
+            let header = Header::new(kind::PART, *id);
+            let part = body.split_to(body.len().min(CHUNK_BYTES));
             if body.is_empty() {
                 self.bodies.pop_front();
             }
