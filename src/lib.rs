@@ -13,6 +13,7 @@ pub mod blocking;
 mod client;
 #[cfg(doctest)]
 mod manual;
+pub mod reflection;
 mod server;
 pub mod telemetry;
 

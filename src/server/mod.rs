@@ -32,6 +32,7 @@ use crate::{CallLayer, Code, Error, Health, KeepAlive, Limits, Mount, Router};
 #[must_use]
 pub struct Server {
     router: RouterBuilder,
+    has_reflection: bool,
     settings: Settings,
 }
 
@@ -40,7 +41,7 @@ impl Default for Server {
         let router = Router::builder();
         #[cfg(feature = "soap")]
         let router = router.envelope(&crate::wsdl::Publisher);
-        Self { router, settings: Settings::default() }
+        Self { router, has_reflection: true, settings: Settings::default() }
     }
 }
 
@@ -74,6 +75,11 @@ impl Server {
     /// Turns off every codec but those with these names, such as `["bincode", "msgpack"]`.
     pub fn only_codecs(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { router: self.router.only_codecs(names), ..self }
+    }
+
+    /// Turns off [`reflection`](crate::reflection), which `farcall describe` uses.
+    pub fn without_reflection(self) -> Self {
+        Self { has_reflection: false, ..self }
     }
 
     /// Turns off frames, or HTTP.
@@ -126,7 +132,8 @@ impl Server {
     ///
     /// If the address is not valid or cannot be bound, or two services or methods have one name.
     pub async fn bind(self, address: impl Display) -> Result<Listening, Error> {
-        Listening::new(self.router.build()?, self.settings).bind(address).await
+        let (router, settings) = self.build()?;
+        Listening::new(router, settings).bind(address).await
     }
 
     /// Serves frames on one byte stream, such as standard input and output, until it ends.
@@ -138,13 +145,8 @@ impl Server {
         self,
         io: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
     ) -> Result<(), Error> {
-        let served = frames::serve(
-            io,
-            self.router.build()?,
-            None,
-            self.settings.keep_alive,
-            std::future::pending(),
-        );
+        let (router, settings) = self.build()?;
+        let served = frames::serve(io, router, None, settings.keep_alive, std::future::pending());
         served.await.map_err(|cause| {
             Error::new(Code::Unavailable, format!("the connection failed: {cause}"))
         })
@@ -157,7 +159,7 @@ impl Server {
     /// As [`into_router`](Self::into_router).
     #[cfg(feature = "http")]
     pub fn into_http(self) -> Result<crate::http::Handler, Error> {
-        Ok(crate::http::Handler::new(self.router.build()?, self.settings.health))
+        self.build().map(|(router, settings)| crate::http::Handler::new(router, settings.health))
     }
 
     /// What a transport from elsewhere, or [`Transport::local`](crate::Transport::local), feeds.
@@ -166,6 +168,15 @@ impl Server {
     ///
     /// If two services or methods have one name, or a codec was named that no service has.
     pub fn into_router(self) -> Result<Router, Error> {
-        self.router.build()
+        self.build().map(|(router, _)| router)
+    }
+
+    fn build(self) -> Result<(Router, Settings), Error> {
+        let router = if self.has_reflection {
+            self.router.envelope(&crate::reflection::Reflector)
+        } else {
+            self.router
+        };
+        Ok((router.build()?, self.settings))
     }
 }

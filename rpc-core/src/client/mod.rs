@@ -96,6 +96,11 @@ impl<C: Codec> Client<C> {
         &self.0.schema
     }
 
+    /// The metadata and extensions that every call starts with.
+    pub fn context(&self) -> &Context {
+        &self.0.context
+    }
+
     /// The limits that this client keeps.
     pub fn limits(&self) -> &Limits {
         &self.0.limits

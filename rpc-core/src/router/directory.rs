@@ -157,10 +157,8 @@ impl Directory {
             let method = endpoint.method();
             own.by_name.entry(method.name.clone()).or_insert_with(|| endpoint.clone());
             self.by_target.insert(within(&method.name), endpoint.clone());
-            if path.is_some() {
-                // A client appends the whole target to the path of its address.
-                self.by_target.insert(within(&schema.target(method)), endpoint.clone());
-            }
+            // A client appends the whole target to the path of its address.
+            self.by_target.insert(within(&schema.target(method)), endpoint.clone());
         }
         if self.by_path.insert(base.to_owned(), own).is_some() {
             return Err(clash("services are at the path", base));
@@ -170,7 +168,8 @@ impl Directory {
 
     #[inline]
     pub(super) fn find_target(&self, target: &str) -> Result<&Endpoint, Error> {
-        self.by_target.get(target).ok_or_else(|| unknown_method(target))
+        let under_the_root = || self.by_target.get(target.strip_prefix("RPC2/")?);
+        self.by_target.get(target).or_else(under_the_root).ok_or_else(|| unknown_method(target))
     }
 
     pub(super) fn scope(&self, target: &str) -> Option<&Scope> {

@@ -5,6 +5,7 @@ mod derived;
 mod example;
 mod imported;
 mod layout;
+mod references;
 mod spelling;
 mod trace;
 mod types;
@@ -16,6 +17,7 @@ pub use builder::{MethodBuilder, SchemaBuilder};
 pub use example::example;
 pub use imported::{EnumKind, Port, Style, XmlValue};
 use serde::{Deserialize, Serialize};
+pub use spelling::did_you_mean;
 pub use types::{Enum, Field, Integer, Struct, Text, Type, TypeId, Variant};
 pub use xml::{Header, QName, XmlField, XmlOperation, XmlPlace, XmlService, XmlType};
 

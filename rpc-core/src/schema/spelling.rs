@@ -81,3 +81,20 @@ impl Schema {
         }
     }
 }
+
+/// `; did you mean "…"?` with the known name that is nearest to a mistyped one, if any is near.
+pub fn did_you_mean<'a>(mistyped: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const LEAST_LIKENESS: f64 = 0.5;
+    const LONGEST_NAME: usize = 200;
+    let typed: String = mistyped.to_lowercase().chars().take(LONGEST_NAME).collect();
+    let likeness =
+        |name: &str| strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase());
+    let near = known
+        .into_iter()
+        .map(|name| (likeness(name), name))
+        .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS);
+    match near.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((_, name)) if name != mistyped => format!("; did you mean {name:?}?"),
+        _ => String::new(),
+    }
+}

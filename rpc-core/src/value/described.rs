@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 
 use super::{Members, Value};
-use crate::schema::{Enum, EnumKind, Field, Schema, Struct, Type, TypeId, XmlValue};
+use crate::schema::{Enum, EnumKind, Field, Schema, Struct, Type, TypeId, XmlValue, did_you_mean};
 
 /// It serializes as a Rust value of the type would, and refuses what that could not be.
 #[derive(Clone, Copy)]
@@ -38,7 +38,11 @@ impl<'a> Described<'a> {
                     && members[*name].as_str().is_some_and(|it| is_named(record, it))
         };
         if let Some(name) = members.keys().find(|name| !is_known(name)) {
-            return Err(S::Error::custom(format_args!("{} has no member {name:?}", record.name)));
+            let hint = did_you_mean(name, record.fields.iter().map(|field| &*field.name));
+            return Err(S::Error::custom(format_args!(
+                "{} has no member {name:?}{hint}",
+                record.name
+            )));
         }
         let mut entries = Vec::new();
         for field in &record.fields {
@@ -70,7 +74,11 @@ impl<'a> Described<'a> {
 
     fn variant<S: Serializer>(self, choice: &'a Enum, serializer: S) -> Result<S::Ok, S::Error> {
         let unknown = |name: &str| {
-            S::Error::custom(format_args!("{} has no variant {name:?} of this form", choice.name))
+            let hint = did_you_mean(name, choice.variants.iter().map(|variant| &*variant.name));
+            S::Error::custom(format_args!(
+                "{} has no variant {name:?} of this form{hint}",
+                choice.name
+            ))
         };
         match (choice.xml.kind, self.value) {
             (EnumKind::Enumeration, Value::String(_) | Value::Int(_) | Value::Bool(_)) => {
@@ -210,12 +218,20 @@ impl Serialize for Described<'_> {
     }
 }
 
-/// Gives back to a value what its format spelled as something else: bytes and wide integers.
+/// Gives back to a value what its format spelled as something else: bytes, instants, wide integers.
 pub(crate) fn restore(schema: &Schema, ty: TypeId, value: &mut Value) {
     match (bare(schema, ty), &mut *value) {
         (Type::Bytes, Value::List(items)) => {
             if let Some(bytes) = as_bytes(items) {
                 *value = bytes.into();
+            }
+        }
+        // XML-RPC's date has no zone, and an instant of ours is written there in UTC.
+        (Type::Text(crate::schema::Text::Timestamp), Value::DateTime(text))
+            if !schema.xml.imported =>
+        {
+            if text.split_once('T').is_some_and(|(_, time)| !time.contains(['Z', '+', '-'])) {
+                text.push('Z');
             }
         }
         (Type::Integer(_), Value::String(text)) => {

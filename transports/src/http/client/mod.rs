@@ -205,7 +205,9 @@ impl Shared {
             wire_log::request(uri, &head, whole.map(|_| &*request.body));
         }
         let mut outgoing = http::Request::new(body);
-        *outgoing.method_mut() = Method::POST;
+        // As on a server, a request with no content type asks for a document, such as a WSDL.
+        *outgoing.method_mut() =
+            if request.route.content_type.is_empty() { Method::GET } else { Method::POST };
         (*outgoing.uri_mut(), *outgoing.headers_mut()) = (uri.clone(), head);
         Ok(outgoing)
     }

@@ -1,0 +1,6 @@
+//! The program, run as a user runs it, against servers on loopback.
+
+mod call;
+mod describe;
+mod diff;
+mod support;
