@@ -123,19 +123,18 @@ impl Address {
 
     /// Neither has the credentials, nor the query, where keys are often put.
     fn authority_and_path(&self) -> (&str, &str) {
-        // A password with a slash that was not escaped must not be taken for a path.
-        let without_query = self.rest.split(['?', '#']).next().unwrap_or_default();
-        let rest = without_query.rsplit_once('@').filter(|(before, _)| is_userinfo(before));
-        let rest = rest.map_or(without_query, |(_, rest)| rest);
+        let start = self.rest.split(['/', '?', '#']).next().unwrap_or_default();
+        // One of those in a password that was not escaped must not be taken for the host's end.
+        let at = start.rfind('@').or_else(|| self.rest.find('@').filter(|_| has_password(start)));
+        let rest = &self.rest[at.map_or(0, |at| at + 1)..];
+        let rest = rest.split(['?', '#']).next().unwrap_or_default();
         rest.split_at(rest.find('/').unwrap_or(rest.len()))
     }
 }
 
-/// Whether what stands before an `@` is a user and a password, rather than a host and a path.
-fn is_userinfo(text: &str) -> bool {
-    let Some((authority, _)) = text.split_once('/') else { return true };
-    authority
-        .rsplit_once(':')
+/// Whether `text` has a colon that is no part of a host and a port.
+fn has_password(text: &str) -> bool {
+    text.rsplit_once(':')
         .is_some_and(|(_, port)| port.parse::<u16>().is_err() && !port.ends_with(']'))
 }
 
@@ -203,6 +202,12 @@ mod tests {
     fn credentials_are_never_shown() {
         for text in ["http://ada:secret@host/rpc?key=secret", "http://ada:secret/x@host/rpc"] {
             assert_eq!(Address::parse(text).unwrap().to_string(), "http://host/rpc");
+        }
+        for password in ["secret", "se@cret", "se?cret", "se#cret", "se/cret"] {
+            for place in ["host/a@b", "host:81/a@b", "[::1]/a@b"] {
+                let address = Address::parse(&format!("http://ada:{password}@{place}?to=c@d"));
+                assert_eq!(address.unwrap().to_string(), format!("http://{place}"));
+            }
         }
         assert!(!place("tcp://ada:secret@host:1").unwrap_err().contains("secret"));
     }
