@@ -24,6 +24,8 @@ pub(crate) const LAST_CALL: u8 = 12;
 pub(crate) trait Shop {
     async fn add(&self, a: i32, b: i32) -> i32;
     async fn wait(&self);
+    #[farcall(oneway)]
+    async fn note(&self);
     async fn text(&self, bytes: usize) -> String;
     async fn len(&self, text: String) -> usize;
     async fn zeros(&self) -> Stream<u8>;
@@ -38,6 +40,10 @@ impl Shop for Store {
 
     async fn wait(&self) {
         self.0.acquire().await.unwrap().forget();
+    }
+
+    async fn note(&self) {
+        self.wait().await;
     }
 
     async fn text(&self, bytes: usize) -> String {

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use farcall::Limits;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use farcall::{Connector, KeepAlive, Limits};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, duplex};
 use tokio::net::TcpStream;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use crate::peer::*;
 
@@ -130,7 +130,7 @@ async fn pings_are_answered_and_a_mute_client_is_dropped() {
     }
     let last_word = Instant::now();
     while client.read().await.is_some() {}
-    assert!((40..=60).contains(&last_word.elapsed().as_secs()));
+    assert!((40..=50).contains(&last_word.elapsed().as_secs()));
 }
 
 #[tokio::test]
@@ -155,4 +155,22 @@ async fn a_shutdown_names_the_last_call_after_a_round_trip() {
     assert_eq!(client.read().await, None);
     drop(client);
     running.await.unwrap().unwrap();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_full_server_is_not_taken_for_a_dead_one() {
+    for idle_seconds in 0..8 {
+        let (server, gate) = shop();
+        let (near, far) = duplex(64 << 10);
+        tokio::spawn(server.limits(Limits::default().with_calls_in_flight(1)).serve_io(far));
+        let keep_alive = KeepAlive::new(Duration::from_secs(2), Duration::from_millis(500));
+        let shop: ShopClient =
+            Connector::new().keep_alive(keep_alive).connect_io(near).await.unwrap();
+        sleep(Duration::from_secs(idle_seconds)).await;
+        shop.note().await.unwrap();
+        let waiting = tokio::spawn(shop.add(2, 3));
+        sleep(Duration::from_secs(25)).await;
+        gate.add_permits(1);
+        assert_eq!(waiting.await.unwrap().unwrap(), 5);
+    }
 }

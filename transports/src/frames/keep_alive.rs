@@ -45,29 +45,33 @@ impl Default for KeepAlive {
 }
 
 /// Works by looking back at each tick, so that traffic never has to touch a timer.
+/// Silence is seen only at the second tick after it began, so an interval has two.
 pub(super) struct Liveness {
     settings: KeepAlive,
     next_tick: Instant,
     heard: bool,
     spoke: bool,
-    awaits_answer: bool,
+    heard_before: bool,
+    /// Set while a ping is unanswered.
+    gives_up_at: Option<Instant>,
 }
 
 impl Liveness {
     pub(super) fn new(settings: KeepAlive, now: Instant) -> Self {
         Self {
             settings,
-            next_tick: now + settings.interval,
+            next_tick: now + settings.interval / 2,
             heard: false,
             spoke: false,
-            awaits_answer: false,
+            heard_before: true,
+            gives_up_at: None,
         }
     }
 
     /// The peer wants to hear from us this often, even while we are too busy to read its pings.
     pub(super) fn honour(&mut self, interval: Duration, now: Instant) {
         self.settings.interval = self.settings.interval.min(interval.max(SHORTEST_ASKED_INTERVAL));
-        self.next_tick = now + self.settings.interval;
+        self.next_tick = now + self.settings.interval / 2;
     }
 
     pub(super) fn note_heard(&mut self) {
@@ -85,11 +89,17 @@ impl Liveness {
     /// Says whether to ping, or that the peer is dead.
     pub(super) fn tick(&mut self, now: Instant) -> io::Result<bool> {
         let (heard, spoke) = (std::mem::take(&mut self.heard), std::mem::take(&mut self.spoke));
-        if self.awaits_answer && !heard {
+        self.gives_up_at.take_if(|_| heard);
+        if self.gives_up_at.is_some_and(|time| time <= now) {
             return Err(io::Error::new(io::ErrorKind::TimedOut, "the peer did not answer a ping"));
         }
-        self.awaits_answer = !heard;
-        self.next_tick = now + if heard { self.settings.interval } else { self.settings.timeout };
-        Ok(!heard || !spoke)
+        let heard_before = std::mem::replace(&mut self.heard_before, heard);
+        let asks = !heard && !heard_before && self.gives_up_at.is_none();
+        if asks {
+            self.gives_up_at = Some(now + self.settings.timeout);
+        }
+        let half_an_interval_on = now + self.settings.interval / 2;
+        self.next_tick = self.gives_up_at.into_iter().fold(half_an_interval_on, Ord::min);
+        Ok(asks || !spoke)
     }
 }
