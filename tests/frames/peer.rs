@@ -20,6 +20,8 @@ pub(crate) const PONG: u8 = 10;
 pub(crate) const CLOSING: u8 = 11;
 pub(crate) const LAST_CALL: u8 = 12;
 
+pub(crate) const ONEWAY: u8 = 8;
+
 #[farcall::service]
 pub(crate) trait Shop {
     async fn add(&self, a: i32, b: i32) -> i32;

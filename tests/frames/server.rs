@@ -174,3 +174,20 @@ async fn a_full_server_is_not_taken_for_a_dead_one() {
         assert_eq!(waiting.await.unwrap().unwrap(), 5);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn one_way_calls_that_wait_for_room_outlast_their_caller() {
+    let (server, gate) = shop();
+    let mut client =
+        Peer::client_of(server.limits(Limits::default().with_calls_in_flight(1))).await;
+    client.bind("Shop/note").await;
+    for id in 1..=3 {
+        client.send(CALL, ONEWAY, id, b"\0\0\0\0[]").await;
+        client.expect_silence().await;
+    }
+    drop(client);
+    sleep(Duration::from_secs(100)).await;
+    gate.add_permits(3);
+    sleep(Duration::from_secs(1)).await;
+    assert_eq!(gate.available_permits(), 0, "so many calls were lost");
+}

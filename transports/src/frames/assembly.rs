@@ -47,6 +47,10 @@ impl<M> Assembly<M> {
         Ok(whole.map(|((message, _), (_, body))| (message, body.into())))
     }
 
+    pub(super) fn waiting_count(&self) -> usize {
+        self.waiting.len()
+    }
+
     pub(super) fn forget(&mut self, id: u64) {
         self.waiting.remove(&id);
         self.begun.take_if(|(begun_id, _)| *begun_id == id);

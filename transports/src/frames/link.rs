@@ -22,7 +22,7 @@ use crate::socket::Io;
 /// A write is worth making at this size, so that the peer can start on it while we go on.
 pub(super) const EAGER_WRITE_BYTES: usize = 32 << 10;
 /// How long the peer has to close its half after we have closed ours.
-const LINGER: Duration = Duration::from_secs(1);
+pub(super) const LINGER: Duration = Duration::from_secs(1);
 
 pub(super) struct Link {
     io: Box<dyn Io>,

@@ -11,12 +11,13 @@ use farcall_core::router::Router;
 use farcall_core::{Error, Peer, Request, Response, Route, Slots};
 use rustc_hash::FxHashMap;
 use tokio::runtime::{Handle, RuntimeFlavor};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
 use super::KeepAlive;
 use super::assembly::Assembly;
+use super::flows::Flows;
 use super::frame::{Frame, Header, flag, kind, violation};
-use super::link::{EAGER_WRITE_BYTES, Link};
+use super::link::{EAGER_WRITE_BYTES, LINGER, Link};
 use super::mailbox::{Event, OwnedTask};
 use super::message::{self, Body};
 use super::pace::{Pace, Start};
@@ -49,8 +50,12 @@ pub async fn serve(
         let mut session = Session::new(link, router, peer, &slots);
         let mut closing = pin!(closing);
         let served = poll_fn(|cx| session.poll(closing.as_mut(), cx)).await;
-        if served.is_ok() {
-            session.link.close().await;
+        match served.as_ref().map_err(io::Error::kind) {
+            Ok(()) => session.link.close().await,
+            Err(io::ErrorKind::BrokenPipe | io::ErrorKind::ConnectionReset) => {
+                let _ = Box::pin(session.start_calls_left_behind()).await;
+            }
+            Err(_) => {}
         }
         served
     };
@@ -326,6 +331,33 @@ impl<'a> Session<'a> {
             Err(error) => message::write_error(outbox, call.id, &error),
         }
         flows.forget(call.id);
+    }
+
+    /// A client that can no longer be written to may have sent one-way calls that are still unread.
+    /// Its other calls are cancelled. This ends with the error that ends the reading.
+    async fn start_calls_left_behind(&mut self) -> io::Result<()> {
+        self.running.clear();
+        self.link.flows = Flows::default();
+        self.link.mailbox.close();
+        loop {
+            while let Some(header) = self.link.inbox.peek()? {
+                let frame = self.link.inbox.take();
+                match header.kind {
+                    kind::CALL if header.has(flag::ONEWAY) => {
+                        // Bodies that will never be whole must not hold it up.
+                        let limit = self.router.limits().calls_in_flight().max(1);
+                        let limit = limit.saturating_add(self.assembly.waiting_count());
+                        poll_fn(|cx| self.slots.poll_below(limit, cx)).await;
+                        self.on_call(frame)?;
+                    }
+                    kind::BIND | kind::PART | kind::CANCEL => {
+                        self.on_frame(frame, &mut Context::from_waker(Waker::noop()))?;
+                    }
+                    _ => {}
+                }
+            }
+            timeout(LINGER, poll_fn(|cx| self.link.poll_read(cx))).await??;
+        }
     }
 
     fn name_last_call(&mut self, cx: &mut Context<'_>) {
