@@ -191,3 +191,20 @@ async fn one_way_calls_that_wait_for_room_outlast_their_caller() {
     sleep(Duration::from_secs(1)).await;
     assert_eq!(gate.available_permits(), 0, "so many calls were lost");
 }
+
+#[tokio::test(start_paused = true)]
+async fn one_way_calls_that_wait_for_room_outlast_a_closing() {
+    let (server, gate) = shop();
+    let router = server.limits(Limits::default().with_calls_in_flight(1)).into_router().unwrap();
+    let ((near, far), closing) = (duplex(64 << 10), sleep(Duration::from_secs(1)));
+    let serve = farcall_transports::frames::serve(far, router, None, KeepAlive::default(), closing);
+    let served = tokio::spawn(serve);
+    let shop: ShopClient = Connector::new().connect_io(near).await.unwrap();
+    for _ in 0..3 {
+        shop.note().await.unwrap();
+    }
+    sleep(Duration::from_secs(9)).await;
+    gate.add_permits(3);
+    served.await.unwrap().unwrap();
+    assert_eq!(gate.available_permits(), 0, "so many calls were lost");
+}

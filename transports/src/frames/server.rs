@@ -150,6 +150,10 @@ impl<'a> Session<'a> {
         loop {
             while let Some(header) = self.link.inbox.peek()? {
                 if header.kind == kind::CALL && !self.has_room(cx)? {
+                    // The client's confirmation may be behind this call, and so may one-way calls.
+                    if let Phase::Closing(until) = &mut self.phase {
+                        *until = Instant::now() + CLOSING_WAIT;
+                    }
                     return Ok(());
                 }
                 let frame = self.link.inbox.take();
