@@ -121,3 +121,19 @@ async fn more_methods_than_routes_can_be_called() {
         assert_eq!(client.call::<i32>("Shop.add", (number, 1)).await.unwrap(), number + 1);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn after_a_one_way_call_the_connection_stays_while_the_server_lives() {
+    let (mut server, shop) = Peer::server_of(Connector::new(), 1024).await;
+    shop.note().await.unwrap();
+    drop(shop);
+    // Writing to a socket that has been dropped would reset it.
+    for _ in 0..5 {
+        tokio::time::sleep(Duration::from_secs(20)).await;
+        server.send(PING, 0, 0, &[]).await;
+    }
+    server.expect(CALL, 1).await;
+    server.expect(CLOSING, 0).await;
+    tokio::time::sleep(Duration::from_secs(41)).await;
+    assert!(server.0.write_u8(0).await.is_err(), "a mute server is waited for");
+}

@@ -13,7 +13,7 @@ use tokio::time::Instant;
 use super::assembly::Assembly;
 use super::calls::{Calls, Shared, closed_before_sending};
 use super::frame::{Frame, Header, flag, kind};
-use super::link::Link;
+use super::link::{LINGER, Link};
 use super::mailbox::{Event, lock};
 use super::message::{self, Body, MAX_ROUTES};
 
@@ -42,6 +42,7 @@ pub(super) struct Driver {
     /// Calls wait only for the backlog to be written.
     is_holding_back: bool,
     has_said_closing: bool,
+    has_sent_oneway: bool,
     failure: Option<Arc<io::Error>>,
 }
 
@@ -66,13 +67,19 @@ impl Driver {
             round: SMALLEST_ROUND,
             is_holding_back: false,
             has_said_closing: false,
+            has_sent_oneway: false,
             failure: None,
         }
     }
 
     pub(super) async fn run(mut self) {
         match poll_fn(|cx| self.poll(cx)).await {
-            Ok(()) => self.link.close().await,
+            // A server that is full may be long in reading them. It closes when it has.
+            Ok(()) if self.has_sent_oneway => {
+                self.stop_calling(u64::MAX);
+                self.link.close(self.link.liveness.longest_silence()).await;
+            }
+            Ok(()) => self.link.close(LINGER).await,
             Err(error) => self.failure = Some(Arc::new(error)),
         }
     }
@@ -159,6 +166,7 @@ impl Driver {
         }
         if is_oneway {
             self.oneway.push((id, None));
+            self.has_sent_oneway = true;
         }
         Ok(())
     }

@@ -82,6 +82,11 @@ impl Liveness {
         self.spoke = true;
     }
 
+    /// A peer that is alive is heard within this time.
+    pub(super) fn longest_silence(&self) -> Duration {
+        self.settings.interval + self.settings.timeout
+    }
+
     pub(super) fn next_tick(&self) -> Instant {
         self.next_tick
     }

@@ -207,14 +207,16 @@ impl Link {
         }
     }
 
-    /// Closes our half, and waits for the peer's. Closing with bytes unread would reset the
-    /// connection, and the peer could lose what we last wrote.
-    pub(super) async fn close(&mut self) {
+    /// Closes our half, and waits for the peer's unless it is silent for `patience`. Closing with
+    /// bytes unread would reset the connection, and the peer could lose what we last wrote.
+    pub(super) async fn close(&mut self, patience: Duration) {
         let close = async {
-            self.io.shutdown().await?;
-            tokio::io::copy(&mut self.io, &mut tokio::io::sink()).await
+            timeout(patience, poll_fn(|cx| self.poll_write(cx))).await??;
+            timeout(patience, self.io.shutdown()).await??;
+            while timeout(patience, self.io.read(&mut [0; 4096])).await?? > 0 {}
+            io::Result::Ok(())
         };
-        let _ = timeout(LINGER, Box::pin(close)).await;
+        let _ = Box::pin(close).await;
     }
 }
 

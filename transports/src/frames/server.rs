@@ -51,7 +51,7 @@ pub async fn serve(
         let mut closing = pin!(closing);
         let served = poll_fn(|cx| session.poll(closing.as_mut(), cx)).await;
         match served.as_ref().map_err(io::Error::kind) {
-            Ok(()) => session.link.close().await,
+            Ok(()) => session.link.close(LINGER).await,
             Err(io::ErrorKind::BrokenPipe | io::ErrorKind::ConnectionReset) => {
                 let _ = Box::pin(session.start_calls_left_behind()).await;
             }
