@@ -208,3 +208,20 @@ async fn one_way_calls_that_wait_for_room_outlast_a_closing() {
     served.await.unwrap().unwrap();
     assert_eq!(gate.available_permits(), 0, "so many calls were lost");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_client_cannot_give_windows_without_reading() {
+    let (near, far) = duplex(64 << 10);
+    let served = tokio::spawn(shop().0.serve_io(far));
+    let mut client = Peer::open(near, 1024).await;
+    client.call(1, "Shop/zeros", "[]").await;
+    for _ in 0..10 {
+        sleep(Duration::from_millis(1)).await;
+        if served.is_finished() {
+            let error = served.await.unwrap().unwrap_err();
+            return assert!(error.message().contains("bytes never sent"), "{error}");
+        }
+        client.send(WINDOW, 0, 1, &200_000u32.to_le_bytes()).await;
+    }
+    panic!("the stream piles up in the server");
+}

@@ -101,10 +101,11 @@ impl Flows {
         Ok(())
     }
 
-    pub(super) fn on_window(&mut self, mut frame: Frame) -> io::Result<()> {
+    pub(super) fn on_window(&mut self, mut frame: Frame, outbox: &Outbox) -> io::Result<()> {
         let bytes = frame.u32()? as usize;
         let Some(outflow) = self.outgoing.get_mut(&frame.header.id) else { return Ok(()) };
-        let outstanding = outflow.outstanding.checked_sub(bytes);
+        let held = outbox.held_data_bytes(frame.header.id);
+        let outstanding = outflow.outstanding.checked_sub(bytes).filter(|left| *left >= held);
         outflow.outstanding =
             outstanding.ok_or_else(|| violation("a window for bytes never sent"))?;
         outflow.window.add_permits(bytes);

@@ -173,7 +173,7 @@ impl Link {
     pub(super) fn on_common_frame(&mut self, frame: Frame) -> io::Result<()> {
         match frame.header.kind {
             kind::DATA => self.flows.on_data(&frame)?,
-            kind::WINDOW => self.flows.on_window(frame)?,
+            kind::WINDOW => self.flows.on_window(frame, &self.outbox)?,
             // One answer on its way serves for every ping until then, so a flood takes no memory.
             kind::PING if self.outbox.written() >= self.pong_end => {
                 self.outbox.signal(kind::PONG, frame.header.id);

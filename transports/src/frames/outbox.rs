@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::io::IoSlice;
 
 use bytes::{Buf, Bytes};
+use rustc_hash::FxHashMap;
 
 use super::frame::{CHUNK_BYTES, HEADER_BYTES, Header, kind};
 
@@ -28,6 +29,8 @@ pub(super) struct Outbox {
     bodies: VecDeque<(u64, Bytes)>,
     /// The `DATA` frames of streams.
     data: VecDeque<(Header, Bytes)>,
+    /// How much of `data` each call has.
+    data_bytes: FxHashMap<u64, usize>,
     bulk_bytes: usize,
 }
 
@@ -69,7 +72,13 @@ impl Outbox {
     /// Queues a `DATA` frame to go whenever the line is short.
     pub(super) fn push_data(&mut self, header: Header, chunk: Bytes) {
         self.bulk_bytes += chunk.len();
+        *self.data_bytes.entry(header.id).or_default() += chunk.len();
         self.data.push_back((header, chunk));
+    }
+
+    /// How much of this call's stream is not yet in line.
+    pub(super) fn held_data_bytes(&self, id: u64) -> usize {
+        self.data_bytes.get(&id).copied().unwrap_or(0)
     }
 
     /// Drops the bulk of a call that is not yet in line.
@@ -80,6 +89,7 @@ impl Outbox {
         };
         self.bodies.retain(|(owner, body)| keep(*owner, body));
         self.data.retain(|(header, chunk)| keep(header.id, chunk));
+        self.data_bytes.remove(&id);
     }
 
     /// Whether some of this call's body is not yet in line.
@@ -146,6 +156,10 @@ impl Outbox {
             && let Some((header, chunk)) = self.data.pop_front()
         {
             self.bulk_bytes -= chunk.len();
+            match self.held_data_bytes(header.id) - chunk.len() {
+                0 => self.data_bytes.remove(&header.id),
+                left => self.data_bytes.insert(header.id, left),
+            };
             self.push(header, &[], chunk);
         }
         let end_of_turn = self.line_bytes() + TURN_BYTES;
