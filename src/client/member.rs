@@ -44,6 +44,8 @@ enum Way {
 #[derive(Default)]
 struct State {
     connection: Option<Connection>,
+    /// When the connection was opened, until a call takes it. Only that is a success.
+    unused_since: Option<Instant>,
     is_dialing: bool,
     failures: u32,
     /// Set from a failure until the next success.
@@ -91,7 +93,15 @@ impl Member {
         if let Some(connection) =
             state.connection.as_ref().filter(|connection| connection.is_open())
         {
-            return Some(Channel::Frames(connection.clone()));
+            let channel = Channel::Frames(connection.clone());
+            if state.unused_since.is_some() {
+                state.note_success();
+            }
+            return Some(channel);
+        }
+        if let Some(opened) = state.unused_since.take() {
+            let message = format!("{} closed the connection before any call", self.target.address);
+            state.note_failure(opened, Error::not_run(Code::Unavailable, message));
         }
         if state.is_dialing
             || state.resting.as_ref().is_some_and(|rest| Instant::now() < rest.until)
@@ -135,14 +145,14 @@ impl Member {
 }
 
 impl State {
-    fn note_failure(&mut self, cause: Error) {
+    fn note_failure(&mut self, when: Instant, cause: Error) {
         self.failures = self.failures.saturating_add(1);
-        let until = Instant::now() + backoff::pause(self.failures);
+        let until = when + backoff::pause(self.failures);
         self.resting = Some(Rest { until, cause: cause.into_details().into() });
     }
 
     fn note_success(&mut self) {
-        (self.failures, self.resting) = (0, None);
+        (self.failures, self.resting, self.unused_since) = (0, None, None);
     }
 }
 
@@ -170,11 +180,12 @@ impl Dialing {
         match opened.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into())) {
             Ok(connection) => {
                 state.connection = Some(connection);
-                state.note_success();
+                (state.resting, state.unused_since) = (None, Some(Instant::now()));
             }
             Err(cause) => {
                 let message = format!("cannot connect to {address}: {cause}");
-                state.note_failure(Error::not_run(Code::Unavailable, message).with_source(cause));
+                let error = Error::not_run(Code::Unavailable, message).with_source(cause);
+                state.note_failure(Instant::now(), error);
             }
         }
     }
@@ -218,7 +229,7 @@ impl Member {
                     message.extend(
                         std::error::Error::source(&**error).map(|cause| format!(": {cause}")),
                     );
-                    state.note_failure(Error::not_run(Code::Unavailable, message));
+                    state.note_failure(Instant::now(), Error::not_run(Code::Unavailable, message));
                 }
             }
             _ if failures_before > 0 => self.state().note_success(),

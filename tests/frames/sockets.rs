@@ -1,8 +1,9 @@
 //! What a server does with its sockets.
 
 use farcall::{Code, Protocols, Server};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use crate::peer::{ShopClient, ShopServer, Store, shop};
+use crate::peer::{CLOSING, HELLO, Peer, ShopClient, ShopServer, Store, shop};
 
 async fn add_at(address: &str) -> Result<i32, Code> {
     let add = async { ShopClient::connect(address).await?.add(2, 3).await };
@@ -82,4 +83,25 @@ async fn a_unix_socket_is_private_and_replaces_only_a_stale_one() {
     std::fs::write(&path, "a file").unwrap();
     assert!(shop().0.bind(&address).await.is_err());
     assert_eq!(std::fs::read_to_string(&path).unwrap(), "a file");
+}
+
+#[tokio::test]
+async fn a_server_that_closes_each_connection_at_once_counts_as_down() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let connector = farcall::Connector::new().patience(std::time::Duration::from_millis(100));
+    let shop: ShopClient =
+        connector.lazy(format!("tcp://{}", listener.local_addr().unwrap())).unwrap();
+    let close_each = async {
+        for _ in 0..20 {
+            let mut peer = Peer(listener.accept().await.unwrap().0);
+            peer.0.read_exact(&mut [0; 36]).await.unwrap();
+            peer.0.write_all(b"\xFARC\x01").await.unwrap();
+            peer.send(HELLO, 0, 0, &[0xFF; 16]).await;
+            peer.send(CLOSING, 0, 0, &[]).await;
+        }
+    };
+    tokio::select! {
+        sum = shop.add(2, 3) => assert_eq!(sum.unwrap_err().code(), Code::Unavailable),
+        () = close_each => panic!("the client dials without a pause"),
+    }
 }
