@@ -74,6 +74,10 @@ impl Retrier {
         verdict: Verdict,
         history: &mut History,
     ) -> Option<Duration> {
+        // The time that the call spent with a server was no wait for one.
+        if history.failures == 0 || !reply.as_ref().is_err_and(never_arrived) {
+            history.troubled_since = None;
+        }
         history.failures += 1;
         let pause = backoff::pause(history.failures);
         let (patience, deadline) = self.limits_of_waiting(request, history);

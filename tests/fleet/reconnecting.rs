@@ -123,3 +123,17 @@ async fn a_clone_at_another_address_keeps_its_settings() {
     assert_eq!(moved.as_client().codec(), farcall::Builtin::Json);
     assert!(work.at(&second.address("msgpack+tcp")).is_err());
 }
+
+#[tokio::test]
+async fn the_time_that_a_call_ran_uses_up_no_patience() {
+    const PATIENCE: Duration = Duration::from_millis(100);
+    let node = Node::start(1, reserved_port()).await;
+    let connector = farcall::Connector::new().patience(PATIENCE);
+    let look = tokio::spawn(connector.lazy::<WorkClient>(node.address("tcp")).unwrap().look());
+    node.wait_until_started(1).await;
+    tokio::time::sleep(PATIENCE).await;
+    let lost = tokio::time::Instant::now();
+    node.kill().await;
+    assert_eq!(look.await.unwrap().unwrap_err().code(), Code::Unavailable);
+    assert!(lost.elapsed() >= PATIENCE);
+}
