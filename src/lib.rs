@@ -4,6 +4,10 @@
 //! every codec, and a [`Connector`] makes a client from an address, whose settings are in [`Stub`].
 //! Each codec and transport is a cargo feature. The manual is the repository's `docs/` folder.
 
+// The service macro names this crate.
+#[cfg(test)]
+extern crate self as farcall;
+
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
