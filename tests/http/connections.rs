@@ -92,6 +92,24 @@ async fn a_caller_that_leaves_cancels_its_call() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_one_way_call_runs_though_its_caller_leaves_at_once() {
+    let bench = Bench::default();
+    // Each call but the first has to wait in the layer.
+    let limit = tower::limit::GlobalConcurrencyLimitLayer::new(1);
+    let handler = bench.server().layer(limit).into_http().unwrap();
+    for body in ["", "{}", "{}"] {
+        let (near, far) = duplex(4096);
+        Wire::new(near).write(post("/Lab/hold_oneway", "", body)).await;
+        let closing = std::future::pending();
+        tokio::spawn(farcall::http::serve(far, handler.clone(), Arc::default(), closing));
+    }
+    sleep(SECOND).await;
+    bench.0.released.add(3);
+    sleep(SECOND).await;
+    assert_eq!(bench.0.ended.unseen(), 3);
+}
+
+#[tokio::test(start_paused = true)]
 async fn closing_finishes_the_call_in_flight_and_one_way_handlers() {
     let Served { mut wire, probes, closing, task } = serve(Limits::default());
     wire.ask(post("/Lab/hold_oneway", "", "")).await;

@@ -18,7 +18,8 @@ use crate::{BoxFuture, Code, Error, Outcome, Request, Response, Route};
 /// The reply to a request, yet to come. It never panics, and its error is fit for the caller.
 ///
 /// Dropping it cancels the call. An idempotent or streaming handler is dropped with it; any other
-/// that has started runs to its end on a task of its own.
+/// that has started runs to its end on a task of its own. So does a one-way call that has not,
+/// since its caller need not stay.
 #[must_use = "dropping it cancels the call"]
 pub struct Answer {
     /// `None` once it has ended or been let go.
@@ -80,6 +81,14 @@ impl Answer {
         outcome
     }
 
+    fn abandon(&mut self) {
+        if self.call.as_ref().is_some_and(|call| !call.under_layers && call.method().oneway) {
+            let_finish(self.future.take().expect("it is pending"), None);
+        } else {
+            self.cancel();
+        }
+    }
+
     fn while_pending(&mut self, cx: &mut Context<'_>) -> Poll<Result<Response, Error>> {
         let Some(call) = self.call.as_mut().filter(|call| !call.under_layers) else {
             return Poll::Pending;
@@ -133,7 +142,7 @@ impl Drop for Answer {
     #[inline]
     fn drop(&mut self) {
         if self.future.is_some() {
-            self.cancel();
+            self.abandon();
         }
     }
 }

@@ -114,11 +114,12 @@ pub(super) struct Watched<T> {
     io: T,
     activity: Arc<Activity>,
     lingering: Option<Pin<Box<Sleep>>>,
+    has_seen_the_end: bool,
 }
 
 impl<T> Watched<T> {
     pub(super) fn new(io: T, activity: Arc<Activity>) -> Self {
-        Self { io, activity, lingering: None }
+        Self { io, activity, lingering: None, has_seen_the_end: false }
     }
 
     fn note_write(&self, written: Poll<io::Result<usize>>) -> Poll<io::Result<usize>> {
@@ -135,7 +136,14 @@ impl<T: Io> AsyncRead for Watched<T> {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
+        let filled = buffer.filled().len();
         ready!(Pin::new(&mut self.io).poll_read(cx, buffer))?;
+        // PHP closes right after a one-way call. hyper would see that before it first polls the
+        // request's future, and drop the call, so the end waits one turn.
+        if buffer.filled().len() == filled && !std::mem::replace(&mut self.has_seen_the_end, true) {
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
+        }
         self.activity.read.store(true, Relaxed);
         Poll::Ready(Ok(()))
     }
@@ -171,7 +179,7 @@ impl<T: Io> AsyncWrite for Watched<T> {
     /// An HTTP/2 client sends window updates while it reads. One that met a closed socket would
     /// bring a reset, which destroys the last replies, so they are read until the client closes.
     fn poll_shutdown(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        let Self { io, activity, lingering } = self.get_mut();
+        let Self { io, activity, lingering, .. } = self.get_mut();
         if lingering.is_none() {
             ready!(Pin::new(&mut *io).poll_shutdown(cx))?;
             if !activity.http2.load(Relaxed) {
