@@ -9,6 +9,7 @@ mod http;
 mod interop;
 mod rpc_messages;
 mod rpc_peers;
+mod soap_live;
 mod soap_messages;
 mod soap_validation;
 mod support;

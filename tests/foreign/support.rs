@@ -10,7 +10,7 @@ use tokio::process::{Child, Command};
 use tokio::time::{sleep, timeout};
 
 /// Long enough for a JVM on a busy machine. It only keeps a broken test from hanging.
-const PATIENCE: Duration = Duration::from_secs(180);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(180);
 
 fn directory_in(variable: &str) -> PathBuf {
     let directory = std::env::var_os(variable);
