@@ -4,6 +4,7 @@ mod dispatch;
 mod dynamic;
 mod faults;
 mod headers;
+mod imported;
 mod other_stacks;
 mod spellings;
 mod support;

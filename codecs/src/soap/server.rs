@@ -105,6 +105,13 @@ fn admit<'r>(
         text = str::from_utf8(body).expect("it was made from text");
         opened = Body::open(text, limits)?;
     }
+    // SOAP 1.2 part 1, section 5.4.6.
+    if let Some(style) = opened.reader.attribute(Soap::V12.namespace(), "encodingStyle")
+        && !encoding::is_known(style)
+    {
+        let message = format!("the encoding {} is not known", quoted(style));
+        return Err(refusal(Class::DataEncodingUnknown, &message).into());
+    }
     let scope = router.scope(&route.target).ok_or_else(|| {
         let message = format!("there is no service at {}", quoted(&route.target));
         Error::not_run(Code::UnknownMethod, message)

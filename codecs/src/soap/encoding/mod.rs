@@ -34,3 +34,10 @@ impl Soap {
             .then_some(self)
     }
 }
+
+/// Whether an `encodingStyle` is SOAP's own, or says that there is none.
+pub(super) fn is_known(style: &str) -> bool {
+    const NONE: &str = "http://www.w3.org/2003/05/soap-envelope/encoding/none";
+    let style = style.trim_ascii();
+    ENCODINGS.contains(&style) || matches!(style, "" | NONE)
+}
