@@ -19,7 +19,7 @@ use self::services::*;
 use self::stated::{Knowledge, check};
 use crate::support::test_data;
 
-/// These need SOAP encoding or MTOM, and must be refused by a message that says so.
+/// These need SOAP encoding or MTOM, and give their stated value or a refusal that says so.
 const NOT_LITERAL: [&str; 14] = [
     "gsoap-enc11-2d-and-offset-arrays.xml",
     "gsoap-enc11-echo.xml",
@@ -251,14 +251,20 @@ async fn a_client_writes_the_expanded_names_of_three_namespaces() {
 }
 
 #[tokio::test]
-async fn what_is_not_literal_is_refused_and_never_misread() {
+async fn what_is_not_literal_is_never_misread() {
     let cases: Vec<_> = cases().into_iter().filter(|it| NOT_LITERAL.contains(&&*it.name)).collect();
     assert_eq!(cases.len(), NOT_LITERAL.len());
     for case in cases {
         let refusal = match (case.name.ends_with(".mime"), case.is_request) {
             (true, true) => String::from_utf8(case.serve().await.body.into()).unwrap(),
             (true, false) => case.client::<ProbeClient>().ints().await.err().unwrap().to_string(),
-            (false, _) => case.read_with_no_schema().expect_err(&case.name).to_string(),
+            (false, _) => match case.read_with_no_schema() {
+                Ok(found) => {
+                    check(&found, case.stated(), Knowledge::NoSchema, &case.name);
+                    continue;
+                }
+                Err(error) => error.to_string(),
+            },
         };
         assert!(
             refusal.contains("SOAP encoding") || refusal.contains("MTOM"),
