@@ -3,12 +3,12 @@
 use std::fmt;
 use std::future::poll_fn;
 use std::pin::Pin;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
-use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep_until};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use crate::{Error, Outcome};
 
@@ -74,13 +74,24 @@ impl<T: 'static> Stream<T> {
         Stream::from_poll(move |cx| self.poll_item(cx).map(|item| item.map(&mut convert)))
     }
 
-    /// Ends with an error at `deadline`.
-    pub(crate) fn until(mut self, deadline: Option<Instant>) -> Self {
+    /// Ends with an error at `deadline`, and drops its source then even if nobody is reading.
+    pub(crate) fn until(self, deadline: Option<Instant>) -> Self {
         let Some(deadline) = deadline else { return self };
+        let source = Arc::new(Mutex::new(Some(self)));
+        let (expiring, (in_use, dropped)) = (Arc::downgrade(&source), oneshot::channel::<()>());
+        tokio::spawn(async move {
+            let _ = timeout_at(deadline, dropped).await;
+            if let Some(source) = expiring.upgrade() {
+                source.lock().unwrap_or_else(PoisonError::into_inner).take();
+            }
+        });
         let mut timer = Box::pin(sleep_until(deadline));
-        Self::from_poll(move |cx| match timer.as_mut().poll(cx) {
-            Poll::Ready(()) => Poll::Ready(Some(Err(Error::deadline_exceeded(Outcome::Ran)))),
-            Poll::Pending => self.poll_item(cx),
+        Self::from_poll(move |cx| {
+            let _held = &in_use;
+            match &mut *source.lock().unwrap_or_else(PoisonError::into_inner) {
+                Some(items) if timer.as_mut().poll(cx).is_pending() => items.poll_item(cx),
+                _ => Poll::Ready(Some(Err(Error::deadline_exceeded(Outcome::Ran)))),
+            }
         })
     }
 }

@@ -137,3 +137,14 @@ async fn after_a_one_way_call_the_connection_stays_while_the_server_lives() {
     tokio::time::sleep(Duration::from_secs(41)).await;
     assert!(server.0.write_u8(0).await.is_err(), "a mute server is waited for");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_deadline_cancels_a_stream_that_is_not_read() {
+    let (mut server, shop) = Peer::server_of(Connector::new(), 1024).await;
+    let call = tokio::spawn(shop.zeros().timeout(Duration::from_secs(2)));
+    server.expect(CALL, 1).await;
+    server.send(REPLY, STREAM, 1, &[]).await;
+    let zeros = call.await.unwrap().unwrap();
+    server.expect(CANCEL, 1).await;
+    assert_eq!(zeros.into_vec().await.unwrap_err().code(), Code::DeadlineExceeded);
+}

@@ -20,6 +20,7 @@ pub(crate) const PONG: u8 = 10;
 pub(crate) const CLOSING: u8 = 11;
 pub(crate) const LAST_CALL: u8 = 12;
 
+pub(crate) const STREAM: u8 = 4;
 pub(crate) const ONEWAY: u8 = 8;
 
 #[farcall::service]

@@ -225,3 +225,15 @@ async fn a_client_cannot_give_windows_without_reading() {
     }
     panic!("the stream piles up in the server");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_deadline_frees_the_slot_of_a_stream_that_is_not_read() {
+    let mut client =
+        Peer::client_of(shop().0.limits(Limits::default().with_calls_in_flight(1))).await;
+    client.bind("Shop/zeros").await;
+    client.send(CALL, 0, 1, &1500u32.to_le_bytes()).await;
+    client.call(2, "Shop/add", "[2,3]").await;
+    let start = Instant::now();
+    while client.read().await.unwrap().id == 1 {}
+    assert_eq!(start.elapsed(), Duration::from_millis(1500));
+}

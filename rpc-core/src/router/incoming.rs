@@ -170,9 +170,9 @@ impl<C: Codec> Replier<C> {
         error.for_caller(method).with_metadata(self.extras.metadata)
     }
 
-    pub(crate) fn stream<T: Data>(mut self, items: Stream<T>) -> Response {
+    pub(crate) fn stream<T: Data>(mut self, mut items: Stream<T>) -> Response {
         let Extras { metadata, extensions } = std::mem::take(&mut self.extras);
-        let mut items = items.until(self.deadline);
+        let deadline = self.deadline;
         let cancellation = CancelOnDrop(self.progress.take());
         let records = Stream::from_poll(move |cx| {
             // The call counts as running for as long as its stream is.
@@ -186,7 +186,12 @@ impl<C: Codec> Replier<C> {
             let method = self.route.method().map_or("", |method| &method.full_name);
             polled.map_err(|error| error.for_caller(method).with_outcome(Outcome::Ran))
         });
-        Response { metadata, extensions, stream: Some(records), ..Response::default() }
+        Response {
+            metadata,
+            extensions,
+            stream: Some(records.until(deadline)),
+            ..Response::default()
+        }
     }
 
     /// The handler has run, so a value that does not fit the codec is encoded again, not refused.
