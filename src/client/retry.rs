@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::task::Poll;
 use std::time::Duration;
 
 use farcall_core::{Record, Verdict};
@@ -36,7 +37,7 @@ impl Retrier {
 
     async fn call(self: Arc<Self>, mut request: Request) -> Result<Response, Error> {
         self.earn();
-        let items = request.stream.take().map(Unread::new);
+        let mut items = request.stream.take().map(Unread::new);
         let mut history = History::default();
         loop {
             let (channel, _load) = match self.pool.choose() {
@@ -50,7 +51,7 @@ impl Retrier {
             let mut attempt = request.with_body(request.body.clone());
             attempt.stream = items.as_ref().map(Unread::lend);
             let reply = channel.send(attempt).await;
-            let can_repeat = || items.as_ref().is_none_or(Unread::is_untouched);
+            let mut can_repeat = || items.as_mut().is_none_or(Unread::take_back);
             let Some(verdict) = failure_of(&reply).filter(|_| can_repeat()) else {
                 if !self.is_patient.load(Relaxed) && reply.is_ok() {
                     self.is_patient.store(true, Relaxed);
@@ -180,19 +181,20 @@ impl Unread {
         Self(Arc::new(Mutex::new(Some(items))))
     }
 
-    fn is_untouched(&self) -> bool {
-        // While an attempt holds its loan, it might yet start to read.
-        Arc::strong_count(&self.0) == 1
-            && self.0.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+    /// Ends the loan, which its attempt may not have dropped yet, and says whether it was unread.
+    fn take_back(&mut self) -> bool {
+        let items = self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        items.map(|items| *self = Self::new(items)).is_some()
     }
 
     fn lend(&self) -> Stream<Record> {
         let (shared, mut taken) = (Arc::clone(&self.0), None);
         Stream::from_poll(move |cx| {
             let take = || shared.lock().unwrap_or_else(PoisonError::into_inner).take();
-            taken
-                .get_or_insert_with(|| take().expect("only one loan is out at a time"))
-                .poll_item(cx)
+            taken = taken.take().or_else(take);
+            let over =
+                || Poll::Ready(Some(Err(Error::new(Code::Cancelled, "the attempt is over"))));
+            taken.as_mut().map_or_else(over, |items| items.poll_item(cx))
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
-use farcall::{Code, Connector, Context, Error, Server, http};
+use farcall::{Code, Connector, Context, Error, Server, Stream, http};
 use tokio::sync::{Semaphore, oneshot};
 use tokio::task::JoinHandle;
 
@@ -19,6 +19,7 @@ pub(crate) trait Work {
     async fn name(&self) -> u16;
     async fn client_port(&self, cx: &Context) -> u16;
     async fn charge(&self) -> u16;
+    async fn echo(&self, numbers: Stream<u16>) -> Stream<u16>;
     #[farcall(idempotent)]
     async fn look(&self) -> u16;
     #[farcall(idempotent)]
@@ -47,6 +48,10 @@ impl Work for Worker {
         self.started.add_permits(1);
         self.gate.acquire().await.unwrap().forget();
         self.name
+    }
+
+    async fn echo(&self, numbers: Stream<u16>) -> Stream<u16> {
+        numbers
     }
 
     async fn look(&self) -> u16 {

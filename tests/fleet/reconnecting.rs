@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use farcall::{Code, Outcome, Server, Stub};
+use farcall::{Code, Limits, Outcome, Server, Stream, Stub};
 
 use crate::node::{Node, WorkClient, address, reserved_port, ways};
 
@@ -136,4 +136,30 @@ async fn the_time_that_a_call_ran_uses_up_no_patience() {
     node.kill().await;
     assert_eq!(look.await.unwrap().unwrap_err().code(), Code::Unavailable);
     assert!(lost.elapsed() >= PATIENCE);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn streams_that_were_queued_in_a_shutdown_go_to_the_next_server() {
+    for _ in 0..10 {
+        let server = Server::new().limits(Limits::default().with_calls_in_flight(1));
+        let first = Node::start_with(server, 1, reserved_port()).await;
+        let (port, worker) = (first.port, std::sync::Arc::clone(&first.worker));
+        let work = WorkClient::connect(first.address("tcp")).await.unwrap();
+        let _filling = tokio::spawn(work.charge());
+        first.wait_until_started(1).await;
+        let mut queued: Vec<_> = (0..200).map(|_| Box::pin(work.echo(Stream::iter([7])))).collect();
+        for call in &mut queued {
+            assert!(futures_util::FutureExt::now_or_never(call).is_none());
+        }
+        let queued: Vec<_> = queued.into_iter().map(tokio::spawn).collect();
+
+        let stopped = tokio::spawn(first.shut_down());
+        while tokio::net::TcpStream::connect(("127.0.0.1", port)).await.is_ok() {}
+        let _second = Node::start(2, port).await;
+        for call in queued {
+            assert_eq!(call.await.unwrap().unwrap().into_vec().await.unwrap(), [7]);
+        }
+        worker.gate.add_permits(1);
+        stopped.await.unwrap();
+    }
 }
