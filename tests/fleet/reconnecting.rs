@@ -105,12 +105,16 @@ async fn an_old_connection_is_replaced_without_a_failure() {
                 .await;
         let work: WorkClient = connector.connect(node.address(scheme)).await.unwrap();
         let slow = tokio::spawn(work.charge());
+        let (sender, numbers) = Stream::channel(1);
+        let mut echoed = work.echo(numbers).await.unwrap();
         let mut ports = std::collections::HashSet::new();
         while ports.len() < 5 {
             ports.insert(work.client_port().await.unwrap());
         }
         node.worker.gate.add_permits(1);
         assert_eq!(slow.await.unwrap().unwrap(), 1);
+        sender.send(Ok(7)).await.unwrap();
+        assert_eq!(echoed.next().await.unwrap().unwrap(), 7);
     }
 }
 
