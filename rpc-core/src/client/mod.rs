@@ -114,6 +114,18 @@ impl<C: Codec> Client<C> {
         })
     }
 
+    /// A client that starts in the codec of this name, if `C` has it and none was chosen outright.
+    pub fn preferring(&self, name: &str) -> Self {
+        let named = C::ALL.iter().find(|codec| codec.envelope().name() == name);
+        match named.filter(|_| !self.0.strict && self.0.codec.envelope().name() != name) {
+            None => self.clone(),
+            Some(&codec) => self.changed(|shared| {
+                shared.codec = codec;
+                shared.methods = MethodState::for_each_of(&shared.schema);
+            }),
+        }
+    }
+
     /// A client for this service, on the same connection.
     pub fn with_schema(&self, schema: Arc<Schema>) -> Self {
         if Arc::ptr_eq(&schema, &self.0.schema) {

@@ -11,7 +11,7 @@ use serde::Serialize;
 use tokio::time::Instant;
 
 use super::Handler;
-use crate::codec::{Codec, Message, Part};
+use crate::codec::{Codec, Message, Part, Seed};
 use crate::params::{Names, ReadParams, Reader};
 use crate::payload::{Data, Failure, Output};
 use crate::progress::{Extras, Progress};
@@ -38,9 +38,19 @@ impl<C: Codec> Incoming<C> {
     /// Decodes the arguments, and claims the right to run the handler.
     #[inline]
     pub fn start<P: ReadParams>(&mut self, names: Names) -> Result<P, Error> {
+        self.start_with(Reader::new(names))
+    }
+
+    /// As [`start`](Self::start), for a struct whose fields are the arguments.
+    pub fn start_inline<P: Data>(&mut self) -> Result<P, Error> {
+        self.start_with(PhantomData)
+    }
+
+    #[inline]
+    fn start_with<P>(&mut self, seed: impl Seed<P>) -> Result<P, Error> {
         let Request { route, context, body, .. } = &mut self.request;
         let message = message(route, Part::Params, context.extensions());
-        let params = message.decode(self.codec, Reader::new(names), &std::mem::take(body))?;
+        let params = message.decode(self.codec, seed, &std::mem::take(body))?;
         claim(context).map(|()| params)
     }
 
