@@ -20,6 +20,8 @@ mod manual;
 pub mod reflection;
 mod server;
 pub mod telemetry;
+#[cfg(feature = "soap")]
+pub mod xsd;
 
 pub use bytes::Bytes;
 pub use client::{Connector, Stub};

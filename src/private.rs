@@ -1,10 +1,14 @@
 //! What the output of the service macro uses. It is not part of the public API.
 
+use std::future::{Ready, ready};
+
 pub use farcall_core::codec::Codec;
 pub use farcall_core::params::Named;
 use farcall_core::payload::Data;
 pub use farcall_core::payload::{Failure, Kind, NotResult, Output, Split};
 pub use farcall_core::schema::{Schema, SchemaBuilder};
+
+use crate::{Client, Code, Error};
 
 /// `T`, once the constant that checks it has compiled.
 pub type Checked<T, const PASSED: bool> = <T as After<PASSED>>::Same;
@@ -33,4 +37,15 @@ pub const fn is_failure<T: Failure>() -> bool {
 pub fn doc(lines: &[&str]) -> String {
     let lines = lines.iter().map(|line| line.strip_prefix(' ').unwrap_or(line));
     lines.collect::<Vec<_>>().join("\n").trim().to_owned()
+}
+
+/// The body of an imported method that an implementation leaves out.
+pub fn unimplemented<T, E: From<Error>>(method: &str) -> Ready<Result<T, E>> {
+    ready(Err(Error::not_run(Code::Unimplemented, format!("{method} is not implemented")).into()))
+}
+
+/// `client` in the version of SOAP that the WSDL's first port has, unless a codec was chosen.
+pub fn for_first_port<C: Codec>(client: Client<C>) -> Client<C> {
+    let is_soap12 = client.schema().xml.ports.first().is_some_and(|port| port.soap12);
+    client.preferring(if is_soap12 { "soap12" } else { "soap11" })
 }

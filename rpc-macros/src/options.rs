@@ -25,6 +25,10 @@ pub(crate) struct ServiceOptions {
     pub(crate) fault_codes: Vec<FaultCode>,
     pub(crate) positional: bool,
     pub(crate) refine: Option<Path>,
+    /// The constant that describes an imported service, whose types are then never traced.
+    pub(crate) schema: Option<Path>,
+    /// The original documents of an imported service.
+    pub(crate) wsdl: Option<Path>,
 }
 
 #[derive(Default)]
@@ -36,6 +40,8 @@ pub(crate) struct MethodOptions {
     pub(crate) response: Option<String>,
     pub(crate) result: Option<String>,
     pub(crate) inline_result: bool,
+    /// The one argument of an imported method is a struct of its parameters.
+    pub(crate) inline_params: bool,
 }
 
 /// `OutOfStock = 10`.
@@ -74,6 +80,9 @@ impl ServiceOptions {
                 "fault_codes" => self.fault_codes = list(&meta)?,
                 "positional" => self.positional = true,
                 "refine" => self.refine = Some(meta.value()?.parse()?),
+                // These two are for generated code, so no message offers them.
+                "schema" => self.schema = Some(meta.value()?.parse()?),
+                "wsdl" => self.wsdl = Some(meta.value()?.parse()?),
                 _ => {
                     let known = "name, prefix, rename_all, namespace, types_namespace, qualified, wrapped_lists, action, result, headers, reply_headers, roles, fault_codes, positional, refine";
                     return Err(unknown(&meta, "a service", known));
@@ -104,6 +113,7 @@ impl MethodOptions {
                     "response" => options.response = Some(text(&meta)?),
                     "result" => options.result = Some(text(&meta)?),
                     "inline_result" => options.inline_result = true,
+                    "inline_params" => options.inline_params = true,
                     _ => {
                         let known =
                             "name, idempotent, oneway, action, response, result, inline_result";

@@ -100,6 +100,10 @@ fn method(function: &mut TraitItemFn, service: &ServiceOptions, prefix: &str) ->
         params,
     };
     check_oneway(&method, &function.sig)?;
+    if method.options.inline_params && (service.schema.is_none() || method.values().count() != 1) {
+        let message = "`inline_params` is for an imported method with one argument: remove it";
+        return Err(Error::new(method.ident.span(), message));
+    }
     Ok(method)
 }
 

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{index, nested_pairs, type_name, types, wire_names};
+use super::{default_codec, index, nested_pairs, type_name, types, wire_names};
 use crate::model::{Method, Passing, Returns, Role, Service};
 
 /// The type, and its impls.
@@ -32,11 +32,17 @@ pub(super) fn expand(service: &Service) -> (TokenStream, TokenStream) {
         }
     });
 
+    let codec = default_codec(service);
+    let mut with_schema = quote!(client.with_schema(::std::sync::Arc::clone(__schema())));
+    if service.options.schema.is_some() {
+        with_schema = quote!(__farcall::for_first_port(#with_schema));
+    }
+
     let definition = quote! {
         #[doc = #doc]
         #[derive(::core::clone::Clone)]
         #[allow(dead_code)]
-        #vis struct #client<C = ::farcall::Builtin>(::farcall::Client<C>);
+        #vis struct #client<C = #codec>(::farcall::Client<C>);
     };
     let impls = quote! {
         #[allow(dead_code)]
@@ -54,7 +60,7 @@ pub(super) fn expand(service: &Service) -> (TokenStream, TokenStream) {
             type Codec = __C;
 
             fn from_client(client: &::farcall::Client<__C>) -> Self {
-                Self(client.with_schema(::std::sync::Arc::clone(__schema())))
+                Self(#with_schema)
             }
 
             fn as_client(&self) -> &::farcall::Client<__C> {
@@ -88,6 +94,7 @@ fn method(method: &Method) -> TokenStream {
     let (index, names) = (index(method), wire_names(method));
     let (ok, error) = types::checked_result(method);
     let call = match method.stream() {
+        None if method.options.inline_params => quote!(invoke::<#ok, #error>(#index, #args.0)),
         None => quote!(invoke::<#ok, #error>(#index, __farcall::Named(#names, #args))),
         Some((param, item)) => {
             let (items, item) = (&param.ident, types::checked(method, param, item));

@@ -1,6 +1,7 @@
 //! From the model to code.
 
 mod client;
+mod imported;
 mod refused;
 mod schema;
 mod server;
@@ -14,7 +15,7 @@ use syn::{Ident, ItemTrait, ReturnType, TraitItem, parse_quote};
 use crate::model::{Method, Service};
 
 pub(crate) fn service(service: &Service) -> TokenStream {
-    let item = with_send_futures(service.item.clone());
+    let item = with_send_futures(imported::with_default_bodies(service));
     let (client_type, client_impls) = client::expand(service);
     let (server_type, server_impls) = server::expand(service);
     let schema = schema::expand(service);
@@ -74,6 +75,14 @@ fn with_send_futures(mut item: ItemTrait) -> ItemTrait {
         }
     }
     item
+}
+
+/// The codecs that a client and a server are compiled for, unless they ask for others.
+fn default_codec(service: &Service) -> TokenStream {
+    match service.options.schema {
+        Some(_) => quote!(::farcall::codec::Soap),
+        None => quote!(::farcall::Builtin),
+    }
 }
 
 /// `ShopClient` or `ShopServer`.

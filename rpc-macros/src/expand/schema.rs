@@ -3,37 +3,48 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{local, types};
+use super::{imported, local, types};
 use crate::model::{Method, Service};
 use crate::options::{FaultCode, ServiceOptions};
 
 pub(super) fn expand(service: &Service) -> TokenStream {
-    let Service { wire_name, doc, options, .. } = service;
-    let ServiceOptions { headers, reply_headers, fault_codes, positional, refine, .. } = options;
-    let (builder, schema) = (local("builder"), local("schema"));
-    let methods = service.methods.iter().map(|method| describe(method, options, &builder));
-    let (xml, refine, request_headers) =
-        (xml_of_service(options, &schema), refine.iter(), headers.len());
-    let fault_codes =
-        fault_codes.iter().map(|FaultCode { variant, code }| quote!((#variant.into(), #code)));
+    let (schema, refine) = (local("schema"), service.options.refine.iter());
+    let described = match &service.options.schema {
+        Some(constant) => imported::read_schema(service, constant, &schema),
+        None => trace(service, &schema),
+    };
     quote! {
         fn __schema() -> &'static ::std::sync::Arc<__farcall::Schema> {
-            static SCHEMA: ::std::sync::OnceLock<::std::sync::Arc<__farcall::Schema>> = ::std::sync::OnceLock::new();
-            SCHEMA.get_or_init(|| {
-                #[allow(unused_mut)]
-                let mut #builder = __farcall::SchemaBuilder::new(#wire_name, &__farcall::doc(&[#(#doc),*]));
-                #(#methods)*
-                #(#builder.header::<#headers>();)*
-                #(#builder.header::<#reply_headers>();)*
-                let mut #schema = #builder.finish();
-                #schema.xml.reply_headers = #schema.xml.headers.split_off(#request_headers);
-                #xml
-                #schema.fault_codes = ::std::vec![#(#fault_codes),*];
-                #schema.positional = #positional;
+            static __SCHEMA: ::std::sync::OnceLock<::std::sync::Arc<__farcall::Schema>> = ::std::sync::OnceLock::new();
+            __SCHEMA.get_or_init(|| {
+                #described
                 #(#refine(&mut #schema);)*
                 ::std::sync::Arc::new(#schema)
             })
         }
+    }
+}
+
+/// Statements that leave the service's description in `schema`.
+fn trace(service: &Service, schema: &syn::Ident) -> TokenStream {
+    let Service { wire_name, doc, options, .. } = service;
+    let ServiceOptions { headers, reply_headers, fault_codes, positional, .. } = options;
+    let builder = local("builder");
+    let methods = service.methods.iter().map(|method| describe(method, options, &builder));
+    let (xml, request_headers) = (xml_of_service(options, schema), headers.len());
+    let fault_codes =
+        fault_codes.iter().map(|FaultCode { variant, code }| quote!((#variant.into(), #code)));
+    quote! {
+        #[allow(unused_mut)]
+        let mut #builder = __farcall::SchemaBuilder::new(#wire_name, &__farcall::doc(&[#(#doc),*]));
+        #(#methods)*
+        #(#builder.header::<#headers>();)*
+        #(#builder.header::<#reply_headers>();)*
+        let mut #schema = #builder.finish();
+        #schema.xml.reply_headers = #schema.xml.headers.split_off(#request_headers);
+        #xml
+        #schema.fault_codes = ::std::vec![#(#fault_codes),*];
+        #schema.positional = #positional;
     }
 }
 

@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
-use super::{index, local, nested_pairs, type_name, types, wire_names};
+use super::{default_codec, index, local, nested_pairs, type_name, types, wire_names};
 use crate::model::{Method, Passing, Returns, Role, Service};
 
 /// The type, and its impls.
@@ -18,6 +18,11 @@ pub(super) fn expand(service: &Service) -> (TokenStream, TokenStream) {
         let (cfgs, index, handler) = (&method.cfgs, index(method), handler(service, method));
         quote!(#(#cfgs)* #mounting.method(#index, #handler);)
     });
+    let (codec, wsdl) = (default_codec(service), service.options.wsdl.iter());
+    let new_doc = match service.options.schema {
+        Some(_) => "Serves `service` in SOAP 1.1 and 1.2.",
+        None => "Serves `service` in every built-in codec.",
+    };
     let definition = quote! {
         #[doc = #doc]
         #[allow(dead_code)]
@@ -26,18 +31,19 @@ pub(super) fn expand(service: &Service) -> (TokenStream, TokenStream) {
     let impls = quote! {
         #[allow(dead_code)]
         impl<__T: #service_trait> #server<__T> {
-            /// Serves `service` in every built-in codec.
+            #[doc = #new_doc]
             pub fn new(service: __T) -> Self {
                 Self::from_arc(::std::sync::Arc::new(service))
             }
 
             /// Serves a `service` that the program also uses elsewhere.
             pub fn from_arc(service: ::std::sync::Arc<__T>) -> Self {
-                Self::without_codecs(service).with_codec::<::farcall::Builtin>()
+                Self::without_codecs(service).with_codec::<#codec>()
             }
 
             /// Serves `service` only in the codecs that are then added. No other is compiled for it.
             pub fn without_codecs(service: ::std::sync::Arc<__T>) -> Self {
+                #(::farcall::wsdl::embedded::publish(__schema(), #wsdl);)*
                 Self(service, ::farcall::Mount::new(::std::sync::Arc::clone(__schema())))
             }
 
@@ -110,9 +116,14 @@ fn handler(service: &Service, method: &Method) -> TokenStream {
         }
     };
     let (names, (ok, error)) = (wire_names(method), types::checked_result(method));
+    let start = if method.options.inline_params {
+        quote!((#incoming.start_inline()?, ()))
+    } else {
+        quote!(#incoming.start::<#types>(#names)?)
+    };
     quote! {
         |#this, mut #incoming| async move {
-            let #pattern = #incoming.start::<#types>(#names)?;
+            let #pattern = #start;
             #stream
             let #returned = <__T as #service_trait>::#ident(&#this, #(#args),*).await;
             #incoming.reply::<#ok, #error>(#result)

@@ -1,5 +1,8 @@
 //! What a SOAP binding says about each operation of its port type.
 
+use std::ops::Range;
+
+use farcall_core::schema::Port;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
@@ -53,6 +56,16 @@ pub(super) fn soap<'a>(node: Node<'a>, tag: &'static str) -> impl Iterator<Item 
     node.elements().filter(move |child| {
         child.tag() == tag && matches!(child.tag_namespace(), SOAP_11 | SOAP_12)
     })
+}
+
+/// Where a SOAP port states its address. WCF does so a second time, in an endpoint reference.
+pub(super) fn addresses(port: Node<'_>) -> Vec<(Range<usize>, Port)> {
+    let Some(address) = soap(port, "address").next() else { return Vec::new() };
+    let references = port.elements().filter(|child| child.tag() == "EndpointReference");
+    let repeated = references.filter_map(|reference| reference.child("Address")?.range_of_text());
+    let location = address.get("location").unwrap_or_default();
+    let port = Port::new(port.nearest_name(), address.tag_namespace() == SOAP_12, location);
+    address.range_of("location").into_iter().chain(repeated).map(|at| (at, port.clone())).collect()
 }
 
 impl<'a> Binding<'a> {

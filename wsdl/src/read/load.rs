@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use indexmap::IndexMap;
 use typed_arena::Arena;
 
+use super::binding::addresses;
 use super::definitions::Definitions;
 use super::node::{ENCODING_11, ENCODING_12, Node, Scope, WSDL, XML, XSD};
 use super::source::{MAX_BYTES, Refusal, Source};
@@ -113,7 +114,13 @@ impl<'a, 'f> Loader<'a, 'f> {
         let texts = self.arenas.texts;
         let root = self.parse(texts.alloc(location.clone()), texts.alloc(text.clone()))?;
         let file = source.path().map(Into::into);
-        self.documents.push(Document { location, file, text, imports: Vec::new() });
+        self.documents.push(Document {
+            location,
+            file,
+            text,
+            imports: Vec::new(),
+            addresses: Vec::new(),
+        });
         self.roots.push((source, root));
         self.by_identity.insert(identity, index);
         Ok(index)
@@ -169,6 +176,10 @@ impl<'a, 'f> Loader<'a, 'f> {
                 (XSD, "redefine") => {
                     self.redefines.push(node);
                     self.import(index, node, Some(node.scope.namespace))?;
+                }
+                (WSDL, "service") => {
+                    self.documents[index].addresses.extend(node.all("port").flat_map(addresses));
+                    self.definitions.define(node)?;
                 }
                 (WSDL | XSD, _) => self.definitions.define(node)?,
                 _ => {}

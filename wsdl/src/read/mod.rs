@@ -29,7 +29,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 pub use error::ImportError;
-use farcall_core::schema::Schema;
+use farcall_core::schema::{Port, Schema};
 use load::{Arenas, Loader};
 use source::Source;
 use typed_arena::Arena;
@@ -149,4 +149,6 @@ pub struct Document {
     /// Where `text` has the location of another document, and that one's index in
     /// [`Import::documents`].
     pub imports: Vec<(std::ops::Range<usize>, usize)>,
+    /// Where `text` has the address of a port.
+    pub addresses: Vec<(std::ops::Range<usize>, Port)>,
 }

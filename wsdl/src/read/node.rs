@@ -156,6 +156,12 @@ impl<'a> Node<'a> {
         Some(self.offset(range.start)..self.offset(range.end))
     }
 
+    /// Where the element's content stands in the text of the document, if it is plain text.
+    pub(super) fn range_of_text(self) -> Option<Range<usize>> {
+        let text = self.xml.first_child().filter(|text| text.is_text() && !text.has_siblings())?;
+        Some(self.offset(text.range().start)..self.offset(text.range().end))
+    }
+
     fn offset(self, parsed: usize) -> usize {
         parsed + self.scope.text.len() - self.xml.document().input_text().len()
     }

@@ -1,0 +1,9 @@
+//! Code generated from `library.wsdl`, and the types of `farcall::xsd`.
+
+mod calls;
+#[expect(unreachable_pub, reason = "it is written to be exported")]
+mod library {
+    include!("library.rs");
+}
+mod published;
+mod xsd;
