@@ -90,6 +90,13 @@ impl Address {
         format!("{}://{}", self.transport, self.rest)
     }
 
+    /// The address as a message names it: without its codec, its user and its password.
+    pub(crate) fn without_userinfo(&self) -> String {
+        let (authority, path) = self.authority_and_path();
+        let query = self.rest.find('?').map_or("", |at| &self.rest[at..]);
+        format!("{}://{authority}{path}{query}", self.transport)
+    }
+
     /// The socket that the address leads to.
     pub(crate) fn place(&self) -> Result<Place, Error> {
         let (authority, path) = self.authority_and_path();

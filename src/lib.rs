@@ -26,14 +26,16 @@ pub mod xsd;
 pub use bytes::Bytes;
 pub use client::{Connector, Stub};
 pub use farcall_codecs::Builtin;
+#[cfg(feature = "soap")]
+pub use farcall_codecs::soap_extensions as soap;
 pub use farcall_core::client::{Call, Reply, Transport, WithReply};
 pub use farcall_core::payload::ErrorOf;
 pub use farcall_core::router::{Mount, Router};
 pub use farcall_core::value::{self, Value};
 pub use farcall_core::{
     BoxError, BoxFuture, BoxService, CallError, CallLayer, CallService, Code, Context, Error,
-    ErrorDetails, Fault, FaultCode, Limits, Metadata, Outcome, Peer, Request, Response, Route,
-    Side, SoapHeader, Stream, Verdict, schema,
+    ErrorDetails, Fault, FaultCode, IntoHeader, Limits, Metadata, Outcome, Peer, Request, Response,
+    Route, Side, SoapHeader, Stream, Verdict, schema,
 };
 /// A trait `Shop` gives `ShopClient` and `ShopServer`. `docs/services.md` lists the forms that a
 /// method can take, and the options.
@@ -75,5 +77,5 @@ pub type Client<C = Builtin> = farcall_core::client::Client<C>;
 pub mod codec {
     pub use farcall_codecs::*;
     pub use farcall_core::codec::*;
-    pub use farcall_core::router::{Answer, Endpoint, Scope};
+    pub use farcall_core::router::{Answer, Endpoint, Scope, Unchecked};
 }

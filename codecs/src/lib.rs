@@ -37,7 +37,10 @@ pub use self::msgpack::MessagePack;
 #[cfg(any(feature = "jsonrpc", feature = "xmlrpc"))]
 pub use self::numbered::batch::Batch;
 #[cfg(feature = "soap")]
-pub use self::soap::{Attributes, Element, Node, Soap, SoapEncoding, mapping as xml_mapping};
+pub use self::soap::{
+    Attributes, Element, Node, Soap, SoapEncoding, extensions as soap_extensions,
+    mapping as xml_mapping,
+};
 #[cfg(feature = "xml")]
 pub use self::xml::xml_text;
 #[cfg(feature = "xmlrpc")]

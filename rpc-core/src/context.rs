@@ -6,9 +6,9 @@ use std::time::Duration;
 use http::Extensions;
 use tokio::time::Instant;
 
-use crate::codec::{HeaderBlock, ReceivedHeaders};
+use crate::codec::ReceivedHeaders;
 use crate::progress::Progress;
-use crate::{Code, Error, Metadata, Peer, SoapHeader};
+use crate::{Code, Error, IntoHeader, Metadata, Peer, SoapHeader};
 
 /// As good as no deadline, and safe to add to any instant.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
@@ -116,8 +116,8 @@ impl Context {
     }
 
     /// Sends a header block to a SOAP caller, with the result or the method's own error.
-    pub fn set_reply_header(&self, header: impl SoapHeader) {
-        self.update_reply_extensions(|extensions| HeaderBlock::set(extensions, header));
+    pub fn set_reply_header(&self, header: impl IntoHeader) {
+        self.update_reply_extensions(|extensions| header.add_to(extensions));
     }
 
     /// Changes the typed values that the codec and the layers find with the reply.

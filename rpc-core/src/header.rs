@@ -32,6 +32,35 @@ pub trait SoapHeader: Serialize + DeserializeOwned + Send + Sync + 'static {
     const ROLE: Option<&'static str> = None;
 }
 
+/// What can be sent as SOAP header blocks: any [`SoapHeader`], and values that the codec itself
+/// writes for each message, such as WS-Security's.
+pub trait IntoHeader {
+    /// What an error calls it.
+    const LABEL: &'static str;
+
+    /// Leaves it where the codec looks for it.
+    fn add_to(self, extensions: &mut Extensions);
+}
+
+impl<H: SoapHeader> IntoHeader for H {
+    const LABEL: &'static str = H::NAME;
+
+    fn add_to(self, extensions: &mut Extensions) {
+        HeaderBlock::set(extensions, self);
+    }
+}
+
+/// Marks a call that has been given a header, with the label of one.
+#[derive(Clone)]
+pub(crate) struct HasHeader(pub(crate) &'static str);
+
+impl HasHeader {
+    pub(crate) fn add<H: IntoHeader>(extensions: &mut Extensions, header: H) {
+        extensions.insert(Self(H::LABEL));
+        header.add_to(extensions);
+    }
+}
+
 /// A schema that declares only `H`, for where the service does not. Each is traced once.
 fn schema_of<H: SoapHeader>(qualified: bool) -> Arc<Schema> {
     static TRACED: Mutex<BTreeMap<(TypeId, bool), Arc<Schema>>> = Mutex::new(BTreeMap::new());
@@ -74,7 +103,7 @@ impl HeaderBlock {
     }
 
     /// Adds `header` to the blocks to send, in place of an earlier one of its name.
-    pub(crate) fn set<H: SoapHeader>(extensions: &mut Extensions, header: H) {
+    fn set<H: SoapHeader>(extensions: &mut Extensions, header: H) {
         let Outgoing(blocks) = extensions.get_or_insert_default();
         blocks.retain(|block| (block.name, block.namespace) != (H::NAME, H::NAMESPACE));
         blocks.push(Self {

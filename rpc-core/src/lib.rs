@@ -29,11 +29,11 @@ pub use context::Context;
 pub use error::{
     BoxError, CallError, Code, Error, ErrorDetails, Fault, FaultCode, Outcome, Side, Verdict,
 };
-pub use header::SoapHeader;
+pub use header::{IntoHeader, SoapHeader};
 pub use limits::Limits;
 pub use metadata::Metadata;
 pub use peer::Peer;
-pub use request::{Request, Route};
+pub use request::{Renewal, Request, Route};
 pub use response::Response;
 pub use service::{BoxFuture, BoxService, CallLayer, CallService};
 pub use slots::{Slot, Slots};

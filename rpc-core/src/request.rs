@@ -39,7 +39,16 @@ impl Request {
 
     /// A copy to send again. A stream parameter can be read only once, so it has none.
     pub fn try_clone(&self) -> Option<Self> {
-        self.stream.is_none().then(|| self.with_body(self.body.clone()))
+        let mut copy = self.stream.is_none().then(|| self.with_body(self.body.clone()))?;
+        copy.renew();
+        Some(copy)
+    }
+
+    /// Readies a request that has been sent to be sent again, by its [`Renewal`] if it has one.
+    pub fn renew(&mut self) {
+        if let Some(Renewal(renew)) = self.context.extensions().get() {
+            self.body = renew(&self.body);
+        }
     }
 
     /// A request like this one with another body and no stream, as for each call of a batch.
@@ -64,6 +73,25 @@ impl fmt::Debug for Request {
     }
 }
 
+type Renew = dyn Fn(&Bytes) -> Bytes + Send + Sync;
+
+/// An extension of a request whose body is good for only one attempt, as one with a nonce is.
+#[derive(Clone)]
+pub struct Renewal(Arc<Renew>);
+
+impl Renewal {
+    /// `renew` makes the body of the next attempt from that of the last.
+    pub fn new(renew: impl Fn(&Bytes) -> Bytes + Send + Sync + 'static) -> Self {
+        Self(Arc::new(renew))
+    }
+}
+
+impl fmt::Debug for Renewal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Renewal").finish_non_exhaustive()
+    }
+}
+
 /// What all calls of one method in one codec share. A transport carries the four public fields,
 /// and may do so once for a connection.
 #[derive(Default)]
@@ -85,6 +113,12 @@ impl Route {
     /// A route as a server's transport reads it.
     pub fn new(target: impl Into<String>, content_type: impl Into<String>) -> Self {
         Self { target: target.into(), content_type: content_type.into(), ..Self::default() }
+    }
+
+    /// On a client: a route to the same method, for a message with other labels.
+    pub fn relabelled(&self, content_type: String, action: Option<String>) -> Self {
+        let (target, method) = (self.target.clone(), self.method.clone());
+        Self { target, content_type, action, fingerprint: self.fingerprint, method, handler: None }
     }
 
     /// The content type without its parameters.

@@ -210,9 +210,10 @@ impl Connector {
             Retrier::transport(Arc::clone(pool), is_patient).with_dial(move |address| {
                 let address = Address::parse(address)?;
                 address.check_codec_matches(&original)?;
-                Ok(Retrier::transport(connector.pool(&[address])?, false))
+                let named = address.without_userinfo();
+                Ok(Retrier::transport(connector.pool(&[address])?, false).with_address(&named))
             });
-        let client = self.layered(transport);
+        let client = self.layered(transport.with_address(&first.without_userinfo()));
         Ok(S::from_client(
             &first.codec()?.into_iter().fold(client, |client, codec| client.with_codec(codec)),
         ))

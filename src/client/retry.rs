@@ -63,6 +63,7 @@ impl Retrier {
                 Some(pause) => Box::pin(sleep(pause)).await,
                 None => return history.conclude(reply),
             }
+            request.renew();
             history.may_have_run |= verdict.outcome != Outcome::NotRun;
         }
     }

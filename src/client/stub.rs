@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::codec::Codec;
-use crate::{CallLayer, Client, Error, Mount, Router, SoapHeader, Transport};
+use crate::{CallLayer, Client, Error, IntoHeader, Mount, Router, Transport};
 
 /// The constructors and settings of every generated client, and of [`Client`].
 ///
@@ -65,8 +65,13 @@ pub trait Stub: Sized {
     }
 
     /// Sends this SOAP header block with every call.
-    fn with_header(&self, header: impl SoapHeader) -> Self {
+    fn with_header(&self, header: impl IntoHeader) -> Self {
         Self::from_client(&self.as_client().with_header(header))
+    }
+
+    /// Gives the codec and the layers this value with every call.
+    fn with_extension(&self, value: impl Clone + Send + Sync + 'static) -> Self {
+        Self::from_client(&self.as_client().with_extension(value))
     }
 
     /// Passes every call through a tower layer, before those that the client already has.

@@ -180,7 +180,7 @@ async fn a_reply_that_is_neither_gives_its_status_and_its_start() {
     for (status, label, body, cause) in [
         (502, "text/html", "<html>Bad Gateway".into(), "HTTP 502, body \"<html>Bad Gateway"),
         (500, "text/xml", envelope(SOAP11, "", ""), "HTTP 500"),
-        (200, "multipart/related; boundary=a", "--a".into(), "MTOM"),
+        (200, "multipart/related; boundary=a", "--a".into(), "MIME boundary"),
     ] {
         let error = Scripted::raw(status, label, body).client::<FailingClient>().fail().await;
         assert_contains(error.unwrap_err(), cause);

@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod dynamic;
+mod extensions;
 mod faults;
 mod headers;
 mod imported;

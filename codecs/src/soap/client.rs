@@ -6,6 +6,7 @@ use farcall_core::codec::{Envelope, Message};
 use farcall_core::{Code, Error, Outcome, Response, Route};
 
 use super::envelope::{self, Body};
+use super::extensions::{self, Awaited, RawMessage};
 use super::mapping::{Mapping, Operation};
 use super::{Soap, encoding, fault, header};
 use crate::xml::{self, quoted};
@@ -28,10 +29,8 @@ pub(super) fn open_reply(
     response: &mut Response,
     message: &Message<'_>,
 ) -> Result<(), Error> {
-    if response.content_type.as_deref().is_some_and(envelope::is_multipart) {
-        return Err(Error::new(Code::InvalidReply, envelope::NO_ATTACHMENTS));
-    }
-    if !xml::has_root(&response.body, "Envelope") {
+    let is_multipart = response.content_type.as_deref().is_some_and(envelope::is_multipart);
+    if !is_multipart && !xml::has_root(&response.body, "Envelope") {
         return Err(response.unexpected(version.name()));
     }
     read_envelope(response, message).unwrap_or_else(|cause| {
@@ -44,7 +43,9 @@ pub(super) fn open_reply(
 /// The inner error is what a well-formed reply says.
 fn read_envelope(response: &mut Response, message: &Message<'_>) -> xml::Result<Result<(), Error>> {
     let content_type = response.content_type.as_deref().unwrap_or_default();
-    let mut text = xml::to_utf8(&mut response.body, content_type)?;
+    let check_size = |bytes| message.limits.check_reply(bytes);
+    let mut text =
+        extensions::unpack(&mut response.body, content_type, message.limits, check_size)?;
     let mut body = Body::open(text, message.limits)?;
     let bounds = (message.limits, message.limits.reply_bytes());
     let is_literal = message.schema.xml.imported && !message.method.xml.encoded;
@@ -61,16 +62,23 @@ fn read_envelope(response: &mut Response, message: &Message<'_>) -> xml::Result<
     if body.element.is_none() && response.http_status.is_some_and(|status| status >= 300) {
         return Ok(Err(response.unexpected("a result or a fault")));
     }
+    let mut awaited = Awaited::by(message.extensions);
     if body.has_header {
         let mapping = Mapping::of(message.schema);
-        let unknown = header::not_understood(text, message.limits, &[mapping])?;
+        let takes = |namespace: &str, local: &str| awaited.takes(namespace, local);
+        let unknown = header::not_understood(text, message.limits, &[mapping], takes)?;
         if !unknown.is_empty() {
             let why = header::describe_not_understood(&unknown) + "; declare it in `reply_headers`";
             return Ok(Err(Error::new(Code::InvalidReply, why).with_outcome(Outcome::Ran)));
         }
+        if let Err(error) = awaited.check(text, message.limits) {
+            return Ok(Err(error));
+        }
         let blocks = header::received(response.body.clone(), *message.limits, Arc::clone(mapping));
         response.extensions.insert(blocks);
+        response.extensions.insert(RawMessage::new(response.body.clone(), message.limits));
     }
+    awaited.keep_raw(response, message.limits)?;
     Ok(Ok(()))
 }
 

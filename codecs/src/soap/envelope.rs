@@ -6,13 +6,14 @@ use farcall_core::codec::media_type;
 use super::Soap;
 use crate::xml::{Error, Reader, Result, quoted};
 
+const HEADER: &[u8] = b"<soap:Header>";
+
 /// Writes all up to the Body's content. The Header is left out if `blocks` writes nothing.
 pub(super) fn begin(
     version: Soap,
     out: &mut Vec<u8>,
     blocks: impl FnOnce(&mut Vec<u8>) -> Result<()>,
 ) -> Result<()> {
-    const HEADER: &[u8] = b"<soap:Header>";
     out.extend_from_slice(
         b"<?xml version=\"1.0\" encoding=\"UTF-8\"?><soap:Envelope xmlns:soap=\"",
     );
@@ -29,6 +30,16 @@ pub(super) fn begin(
     Ok(())
 }
 
+/// A message that [`begin`] began, with `blocks` first in its Header.
+pub(super) fn with_blocks(message: &[u8], blocks: &[u8]) -> Vec<u8> {
+    let after_declaration_and_envelope = memchr::memchr_iter(b'>', message).nth(1);
+    let (start, rest) = message.split_at(after_declaration_and_envelope.map_or(0, |at| at + 1));
+    match rest.strip_prefix(HEADER) {
+        Some(rest) => [start, HEADER, blocks, rest].concat(),
+        None => [start, HEADER, blocks, b"</soap:Header>", rest].concat(),
+    }
+}
+
 pub(super) fn end(out: &mut Vec<u8>) {
     out.extend_from_slice(b"</soap:Body></soap:Envelope>");
 }
@@ -37,9 +48,6 @@ pub(super) fn end(out: &mut Vec<u8>) {
 pub(super) fn is_multipart(content_type: &str) -> bool {
     media_type(content_type).eq_ignore_ascii_case("multipart/related")
 }
-
-pub(super) const NO_ATTACHMENTS: &str =
-    "the message is in MIME parts, and MTOM and attachments are not read";
 
 /// Enters the Envelope, and gives its version unless it is of none that we know.
 pub(super) fn enter<'a>(text: &'a str, limits: &Limits) -> Result<(Reader<'a>, Option<Soap>)> {

@@ -64,22 +64,22 @@ pub(super) fn write_blocks(version: Soap, message: &Message<'_>, out: &mut Vec<u
 }
 
 /// The blocks of a message that are meant for this node.
-struct Blocks<'a, F> {
-    reader: Reader<'a>,
+pub(super) struct Blocks<'a, F> {
+    pub(super) reader: Reader<'a>,
     version: Soap,
     plays: F,
 }
 
 impl<'a, F: Fn(&str) -> bool> Blocks<'a, F> {
     /// Those of `text`, which has a Header, for a node that also `plays` roles of its own.
-    fn of(text: &'a str, limits: &Limits, plays: F) -> Result<Self> {
+    pub(super) fn of(text: &'a str, limits: &Limits, plays: F) -> Result<Self> {
         let (mut reader, version) = envelope::enter(text, limits)?;
         reader.expect("Header")?;
         Ok(Self { reader, version: version.unwrap_or(Soap::V11), plays })
     }
 
     /// Enters the next block, which the caller then leaves.
-    fn enter(&mut self) -> Result<Option<&'a str>> {
+    pub(super) fn enter(&mut self) -> Result<Option<&'a str>> {
         while let Some(local) = self.reader.child()? {
             let role =
                 self.attribute(role_attribute(self.version)).unwrap_or_default().trim_ascii();
@@ -95,6 +95,12 @@ impl<'a, F: Fn(&str) -> bool> Blocks<'a, F> {
         self.reader.attribute(self.version.namespace(), local)
     }
 
+    /// Whether the block that was entered must be understood.
+    pub(super) fn is_mandatory(&self) -> Result<bool> {
+        let is_mandatory = self.attribute("mustUnderstand").map_or(Ok(false), lexical::read_bool);
+        is_mandatory.map_err(|cause| Error::new(format_args!("in mustUnderstand: {cause}")))
+    }
+
     /// Whether the block that was entered is `local` in `namespace`. PHP can leave that out.
     fn is_at(&self, namespace: &str, local: &str) -> bool {
         self.reader.local_name() == local
@@ -102,21 +108,21 @@ impl<'a, F: Fn(&str) -> bool> Blocks<'a, F> {
     }
 }
 
-/// The mandatory blocks in `text` that none of the `services` declares.
+/// The mandatory blocks in `text` that none of the `services` declares, and that the codec does not
+/// see to itself: `takes` is asked about each, by its namespace and local name.
 pub(super) fn not_understood(
     text: &str,
     limits: &Limits,
     services: &[&Mapping],
+    mut takes: impl FnMut(&str, &str) -> bool,
 ) -> Result<Vec<QName>> {
     let plays = |role: &str| services.iter().flat_map(|it| &it.roles).any(|own| own == role);
     let (mut blocks, mut unknown) = (Blocks::of(text, limits, plays)?, Vec::new());
     while let Some(local) = blocks.enter()? {
-        let is_mandatory = blocks.attribute("mustUnderstand").map_or(Ok(false), lexical::read_bool);
-        let is_mandatory =
-            is_mandatory.map_err(|cause| Error::new(format_args!("in mustUnderstand: {cause}")))?;
         let mut declared =
             services.iter().flat_map(|it| it.headers.iter().chain(&it.reply_headers));
-        if is_mandatory
+        if blocks.is_mandatory()?
+            && !takes(blocks.reader.namespace().unwrap_or_default(), local)
             && unknown.len() < MOST_NAMED
             && !declared.any(|header| blocks.is_at(&header.name.namespace, &header.name.local))
         {

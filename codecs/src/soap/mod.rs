@@ -5,6 +5,7 @@ mod de;
 mod element;
 mod encoding;
 mod envelope;
+pub mod extensions;
 mod fault;
 mod header;
 mod lexical;
@@ -16,6 +17,7 @@ use farcall_core::codec::{Abilities, Codec, Envelope, Message, Part, Seed};
 use farcall_core::router::{Answer, Router};
 use farcall_core::schema::{self, Method, Schema};
 use farcall_core::{BoxError, Error, Request, Response, Route};
+use http::Extensions;
 use serde::Serialize;
 
 use self::de::{Decoder, Found, Located};
@@ -77,6 +79,14 @@ impl Envelope for Soap {
         client::route(*self, &method.xml.action)
     }
 
+    fn begin_call(&self, extensions: &mut Extensions) {
+        extensions::begin_call(extensions);
+    }
+
+    fn finish_request(&self, request: &mut Request, address: Option<&str>) -> Result<(), Error> {
+        extensions::finish_request(*self, request, address)
+    }
+
     fn open_reply(&self, response: &mut Response, message: &Message<'_>) -> Result<(), Error> {
         client::open_reply(*self, response, message)
     }
@@ -109,6 +119,12 @@ impl Codec for Soap {
         let mapping = Mapping::of(message.schema);
         let operation = mapping.operation(message.schema, message.method);
         envelope::begin(self, out, |out| header::write_blocks(self, message, out))?;
+        if let Some(raw) = extensions::raw_body(message) {
+            out.extend_from_slice(raw.as_bytes());
+            envelope::end(out);
+            return Ok(());
+        }
+        let parts = message.extensions.get();
         let style = if operation.is_foreign { Style::Literal } else { Style::Described };
         let encoding = self.encoding_of(message);
         match (message.part, operation) {
@@ -116,7 +132,7 @@ impl Codec for Soap {
                 fault::write_own(self, out, (mapping, encoding), element, value)
             }
             (Part::Result, Operation { response, result, .. }) => {
-                let encoder = Encoder::new(out, mapping, style).encoded(encoding);
+                let encoder = Encoder::new(out, mapping, style).encoded(encoding).attaching(parts);
                 match result {
                     Some(result) => encoder.wrapped(response, result, value),
                     None if mapping.is_imported => encoder.arguments(response, value),
@@ -125,6 +141,7 @@ impl Codec for Soap {
             }
             _ => Encoder::new(out, mapping, style)
                 .encoded(encoding)
+                .attaching(parts)
                 .arguments(&operation.request, value),
         }?;
         envelope::end(out);

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use farcall_core::codec::{Envelope, parameter};
-use farcall_core::router::{Answer, Endpoint, Router, Scope};
-use farcall_core::schema::QName;
-use farcall_core::{Code, Error, Fault, Request, Response, Route};
+use farcall_core::router::{Answer, Endpoint, Router, Scope, Unchecked};
+use farcall_core::schema::{QName, Schema};
+use farcall_core::{Code, Context, Error, Fault, Limits, Request, Response, Route};
 
 use super::envelope::{self, Body};
+use super::extensions::{self, Manner, RawMessage, addressing, security};
 use super::fault::{self, Class};
 use super::mapping::{Mapping, unescape_name};
 use super::{Soap, encoding, header};
@@ -49,23 +50,34 @@ impl From<xml::Error> for Refusal {
 }
 
 pub(super) fn serve(labelled: Soap, mut request: Request, router: &Router) -> Answer {
-    let mut version = labelled;
-    let endpoint = match admit(&mut version, &mut request, router) {
+    let (mut version, mut manner) = (labelled, Manner::of(&request.route));
+    let endpoint = match admit(&mut version, &mut manner, &mut request, router) {
         Ok(endpoint) => endpoint,
         Err(Refusal { error, not_understood }) => {
-            return Answer::ready(Ok(fault::response(version, &error, &not_understood)));
+            let fault = fault::response(version, &error, &not_understood);
+            return Answer::ready(manner.finish(fault, router.limits()));
         }
     };
-    let answer = router.call(endpoint, version.name(), request);
+    let answer = match manner.reply_extensions() {
+        Some(extensions) => router.call_with(endpoint, version.name(), request, extensions),
+        None => router.call(endpoint, version.name(), request),
+    };
+    let limits = *router.limits();
     Answer::new(async move {
-        Ok(match answer.await {
+        let response = match answer.await {
             Ok(response) => labelled_reply(version, response),
+            Err(error)
+                if error.code() == Code::Incompatible && error.fault() == unchecked().fault() =>
+            {
+                fault::response(version, &error, &[security::name()])
+            }
             // The deployment has turned the envelope's version off.
             Err(error) if error.code() == Code::Incompatible && version != labelled => {
                 fault::response(labelled, &refusal(Class::VersionMismatch, error.message()), &[])
             }
             Err(error) => fault::response(version, &error, &[]),
-        })
+        };
+        manner.finish(response, &limits)
     })
 }
 
@@ -84,20 +96,24 @@ fn refusal(class: Class, message: &str) -> Error {
     Error::not_run(Code::Incompatible, message.to_owned()).with_fault(fault)
 }
 
+/// The refusal of a mandatory `Security` block that no layer has checked.
+fn unchecked() -> Error {
+    refusal(Class::MustUnderstand, &header::describe_not_understood(&[security::name()]))
+}
+
 /// Finds the method, and sets `version` to that of the envelope as soon as it is known.
 fn admit<'r>(
     version: &mut Soap,
+    manner: &mut Manner,
     Request { route, body, context, .. }: &mut Request,
     router: &'r Router,
 ) -> Result<&'r Endpoint, Refusal> {
-    if envelope::is_multipart(&route.content_type) {
-        return Err(Error::not_run(Code::Unimplemented, envelope::NO_ATTACHMENTS).into());
-    }
-    let mut text = xml::to_utf8(body, &route.content_type)?;
-    let (reader, found) = envelope::enter(text, router.limits())?;
+    let limits = router.limits();
+    let check_size = |bytes| limits.check_request(bytes);
+    let mut text = extensions::unpack(body, &route.content_type, limits, check_size)?;
+    let (reader, found) = envelope::enter(text, limits)?;
     *version = found.ok_or_else(|| refusal(Class::VersionMismatch, envelope::UNKNOWN_VERSION))?;
     let mut opened = Body::within(reader, *version)?;
-    let limits = router.limits();
     if let Some(resolved) =
         encoding::resolved(text, &opened, false, (limits, limits.request_bytes()))?
     {
@@ -112,42 +128,71 @@ fn admit<'r>(
         let message = format!("the encoding {} is not known", quoted(style));
         return Err(refusal(Class::DataEncodingUnknown, &message).into());
     }
+    if opened.has_header {
+        manner.addressing = addressing::Asked::read(text, opened.reader.position(), limits)?;
+    }
     let scope = router.scope(&route.target).ok_or_else(|| {
         let message = format!("there is no service at {}", quoted(&route.target));
         Error::not_run(Code::UnknownMethod, message)
     })?;
-    let endpoint = find(scope, &opened, route);
+    let addressed = manner.addressing.as_ref().and_then(|asked| asked.action());
+    let endpoint = find(scope, &opened, route, addressed);
     if opened.has_header {
         // A block that is not understood outranks a Body that is not.
         let services =
             endpoint.as_ref().map_or(scope.schemas(), |it| std::slice::from_ref(it.schema()));
-        let services: Vec<_> = services.iter().map(|schema| &**Mapping::of(schema)).collect();
-        let not_understood = header::not_understood(text, router.limits(), &services)?;
-        if !not_understood.is_empty() {
-            let message = header::describe_not_understood(&not_understood);
-            return Err(Refusal {
-                error: refusal(Class::MustUnderstand, &message),
-                not_understood,
-            });
+        understand(text, limits, services, context)?;
+        if let Some(asked) = &mut manner.addressing {
+            asked.admit(endpoint.as_ref().ok().copied())?;
         }
         if let Ok(endpoint) = endpoint {
             let mapping = Arc::clone(Mapping::of(endpoint.schema()));
-            context.extensions_mut().insert(header::received(
-                body.clone(),
-                *router.limits(),
-                mapping,
-            ));
+            context.extensions_mut().insert(header::received(body.clone(), *limits, mapping));
+            context.extensions_mut().insert(RawMessage::new(body.clone(), limits));
         }
     }
     Ok(endpoint?)
 }
 
+/// Refuses mandatory blocks that are unknown. One of WS-Security is left to the layers.
+fn understand(
+    text: &str,
+    limits: &Limits,
+    services: &[Arc<Schema>],
+    context: &mut Context,
+) -> Result<(), Refusal> {
+    let takes = |namespace: &str, local: &str| {
+        let is_security = security::is_block(namespace, local);
+        if is_security && !services.iter().any(|schema| security::is_read_by(schema)) {
+            context.extensions_mut().insert(Unchecked(unchecked));
+        }
+        is_security || addressing::is_block(namespace, local)
+    };
+    let mappings: Vec<_> = services.iter().map(|schema| &**Mapping::of(schema)).collect();
+    let not_understood = header::not_understood(text, limits, &mappings, takes)?;
+    if not_understood.is_empty() {
+        return Ok(());
+    }
+    let message = header::describe_not_understood(&not_understood);
+    Err(Refusal { error: refusal(Class::MustUnderstand, &message), not_understood })
+}
+
 /// The Body decides, and the action only where the Body is empty or fits several methods.
-fn find<'r>(scope: &'r Scope, body: &Body<'_>, route: &Route) -> Result<&'r Endpoint, Error> {
+fn find<'r>(
+    scope: &'r Scope,
+    body: &Body<'_>,
+    route: &Route,
+    addressed: Option<&str>,
+) -> Result<&'r Endpoint, Error> {
     let unknown = |why: String| Error::not_run(Code::UnknownMethod, why);
     let has_the_action = |endpoint: &&Endpoint| {
-        let action = parameter(&route.content_type, "action").or(route.action.as_deref());
+        let packaged = extensions::action_of_package(&route.content_type);
+        let action = parameter(&route.content_type, "action").or(packaged.as_deref());
+        let action = action.or(route.action.as_deref());
         action.is_some_and(|action| !action.is_empty() && action == endpoint.method().xml.action)
+            || addressed.is_some_and(|action| {
+                action == addressing::request_action(endpoint.schema(), endpoint.method())
+            })
     };
     let Some(local) = body.element else {
         let bodiless = || scope.find_element("").iter();

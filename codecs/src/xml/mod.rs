@@ -6,6 +6,7 @@ mod error;
 mod escape;
 mod general;
 mod name;
+mod outer;
 mod plain;
 mod reader;
 mod scan;

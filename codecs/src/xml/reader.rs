@@ -42,7 +42,7 @@ pub(super) struct Open<'a> {
     /// With its prefix. It is empty outside the root.
     pub(super) name: &'a str,
     /// How many namespace declarations are those of its ancestors.
-    outer_scope: usize,
+    pub(super) outer_scope: usize,
 }
 
 #[derive(Clone, Debug)]

@@ -45,6 +45,14 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
+    /// The declarations among the first `len` that no later one hides.
+    pub(super) fn inherited(&self, len: usize) -> impl Iterator<Item = (&'a str, &str)> {
+        let bindings = self.0[..len].iter().enumerate();
+        bindings
+            .filter(|(at, (prefix, _))| self.since(at + 1).iter().all(|(later, _)| later != prefix))
+            .map(|(_, (prefix, namespace))| (*prefix, &**namespace))
+    }
+
     /// The declarations after the first `len`.
     pub(super) fn since(&self, len: usize) -> &[(&'a str, Cow<'a, str>)] {
         &self.0[len..]

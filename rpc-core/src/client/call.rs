@@ -8,8 +8,9 @@ use std::time::Duration;
 use http::Extensions;
 
 use super::exchange::{Drive, Options};
-use crate::codec::{HeaderBlock, ReceivedHeaders};
-use crate::{Code, Context, Error, Metadata, Outcome, SoapHeader};
+use crate::codec::ReceivedHeaders;
+use crate::header::HasHeader;
+use crate::{Code, Context, Error, IntoHeader, Metadata, Outcome, SoapHeader};
 
 /// The metadata that follows a request from service to service, by W3C Trace Context and Baggage.
 const INHERITED_METADATA: [&str; 3] = ["traceparent", "tracestate", "baggage"];
@@ -57,8 +58,8 @@ impl<'a, T, E> Call<'a, T, E> {
     }
 
     /// Sends a SOAP header block. In any other codec it fails the call.
-    pub fn header(self, header: impl SoapHeader) -> Self {
-        self.with(|options| HeaderBlock::set(options.context.extensions_mut(), header))
+    pub fn header(self, header: impl IntoHeader) -> Self {
+        self.with(|options| HasHeader::add(options.context.extensions_mut(), header))
     }
 
     /// Gives the codec and the client's layers a typed value.

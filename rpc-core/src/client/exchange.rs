@@ -10,7 +10,8 @@ use serde::Serialize;
 use tokio::time::Instant;
 
 use super::{Client, Received, Reply};
-use crate::codec::{Codec, HeaderBlock, Message, Part};
+use crate::codec::{Codec, Message, Part};
+use crate::header::HasHeader;
 use crate::payload::Data;
 use crate::response::Watchers;
 use crate::schema::Method;
@@ -159,10 +160,10 @@ impl<C: Codec> Attempt<C> {
         }
         let (shared, context) = (&self.client.0, &mut self.options.context);
         let method = &shared.schema.methods[self.index];
-        if let [block, ..] = HeaderBlock::all_in(context.extensions())
+        if let Some(HasHeader(name)) = context.extensions().get()
             && !shared.codec.envelope().abilities().header_blocks
         {
-            let (codec, name) = (shared.codec.envelope().name(), block.name);
+            let codec = shared.codec.envelope().name();
             let message = format!("{codec} cannot carry the header {name}: use soap11 or soap12");
             return Err(Error::not_run(Code::Unencodable, message));
         }
@@ -197,13 +198,17 @@ impl<C: Codec> Attempt<C> {
         if body.len() != expected {
             size_hint.store(body.len(), Relaxed);
         }
-        let request = Request {
+        let mut request = Request {
             route,
             context: context.clone(),
             body,
             stream: self.items.take(),
             slot: None,
         };
+        if !context.extensions().is_empty() {
+            let envelope = self.client.codec_in(self.in_fallback).envelope();
+            envelope.finish_request(&mut request, shared.transport.address())?;
+        }
         Ok(shared.transport.send(request))
     }
 

@@ -19,10 +19,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use transport::Transport;
 
-use crate::codec::{Codec, HeaderBlock, Part};
+use crate::codec::{Codec, Part};
+use crate::header::HasHeader;
 use crate::payload::{Data, Failure, Output};
 use crate::schema::Schema;
-use crate::{CallLayer, Context, Error, Limits, Route, SoapHeader, Stream};
+use crate::{CallLayer, Context, Error, IntoHeader, Limits, Route, Stream};
 
 /// A codec, a transport and the settings of calls. Clones share the transport.
 ///
@@ -169,8 +170,8 @@ impl<C: Codec> Client<C> {
     }
 
     /// A client that sends this SOAP header block with every call.
-    pub fn with_header(&self, header: impl SoapHeader) -> Self {
-        self.changed(|shared| HeaderBlock::set(shared.context.extensions_mut(), header))
+    pub fn with_header(&self, header: impl IntoHeader) -> Self {
+        self.changed(|shared| HasHeader::add(shared.context.extensions_mut(), header))
     }
 
     /// A client whose codec and layers find this value in every call's extensions.

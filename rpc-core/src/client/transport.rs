@@ -19,17 +19,18 @@ pub struct Transport {
     punctual: bool,
     /// Makes a transport like this one, layers included, to another address.
     dial: Option<Arc<Dial>>,
+    address: Option<Arc<str>>,
 }
 
 impl Transport {
     /// Carries calls by `service`. A call that outlives its deadline is dropped.
     pub fn new(service: impl CallService) -> Self {
-        Self { service: BoxService::new(service), punctual: false, dial: None }
+        Self { service: BoxService::new(service), punctual: false, dial: None, address: None }
     }
 
     /// Carries calls by a service that itself ends each one by its deadline.
     pub fn punctual(service: BoxService) -> Self {
-        Self { service, punctual: true, dial: None }
+        Self { service, punctual: true, dial: None, address: None }
     }
 
     /// Carries calls to a router in this process. They are encoded, as over a socket.
@@ -51,6 +52,17 @@ impl Transport {
         }))
     }
 
+    /// Names where the calls go, for a protocol that says so in its messages. `address` must hold no
+    /// user and password.
+    pub fn with_address(mut self, address: &str) -> Self {
+        self.address = Some(address.into());
+        self
+    }
+
+    pub(super) fn address(&self) -> Option<&str> {
+        self.address.as_deref()
+    }
+
     /// Says how to make a transport like this one to another address.
     pub fn with_dial(
         mut self,
@@ -69,7 +81,8 @@ impl Transport {
 
     /// Wraps the calls in `layer`.
     pub fn layer(self, layer: Arc<dyn CallLayer>) -> Self {
-        let layered = Self { service: layer.wrap(self.service), punctual: false, dial: None };
+        let (service, address) = (layer.wrap(self.service), self.address);
+        let layered = Self { service, punctual: false, dial: None, address };
         match self.dial {
             Some(dial) => {
                 layered.with_dial(move |address| Ok(dial(address)?.layer(Arc::clone(&layer))))

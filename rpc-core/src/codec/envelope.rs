@@ -36,6 +36,12 @@ pub trait Envelope: Send + Sync + 'static {
     /// On a client: notes what a call's request and reply must agree on, such as an id.
     fn begin_call(&self, _: &mut Extensions) {}
 
+    /// On a client: completes an encoded request that has extensions, before the layers see it.
+    /// `address` is that of the transport, if it has one.
+    fn finish_request(&self, _: &mut Request, _address: Option<&str>) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// On a client: readies `response` for its result to be decoded, or gives its failure. The
     /// message has the extensions of the request.
     ///

@@ -15,13 +15,15 @@ use std::task::{Context, Poll};
 pub use answer::Answer;
 pub use builder::RouterBuilder;
 pub use directory::{Endpoint, Scope};
+use http::Extensions;
 pub use incoming::{Incoming, Replier};
 pub(crate) use layered::Detachable;
 pub(crate) use mount::Handler;
-pub use mount::{Mount, Mounting};
+pub use mount::{Mount, Mounting, Unchecked};
 use tokio::time::Instant;
 
 use crate::codec::Envelope;
+use crate::progress::Progress;
 use crate::schema::Method;
 use crate::{BoxService, Code, Error, Limits, Outcome, Request, Response};
 
@@ -82,26 +84,51 @@ impl Router {
     /// For envelopes: runs one call in the codec named `codec`, through the layers.
     ///
     /// A one-way call is answered, with an empty body, as soon as its handler has started.
-    pub fn call(&self, endpoint: &Endpoint, codec: &str, mut request: Request) -> Answer {
+    pub fn call(&self, endpoint: &Endpoint, codec: &str, request: Request) -> Answer {
+        self.call_in(endpoint, codec, request, Arc::default())
+    }
+
+    /// For envelopes: as [`call`](Self::call), and the reply starts with these extensions.
+    pub fn call_with(
+        &self,
+        endpoint: &Endpoint,
+        codec: &str,
+        request: Request,
+        of_reply: Extensions,
+    ) -> Answer {
+        let progress = Arc::<Progress>::default();
+        progress.with_extras(|extras| extras.extensions = of_reply);
+        self.call_in(endpoint, codec, request, progress)
+    }
+
+    #[inline]
+    fn call_in(
+        &self,
+        endpoint: &Endpoint,
+        codec: &str,
+        mut request: Request,
+        progress: Arc<Progress>,
+    ) -> Answer {
         match endpoint.route_for(codec, &request) {
             Ok(route) => request.route = route,
             Err(error) => return Answer::ready(Err(error)),
         }
-        self.run(endpoint.method(), request)
+        self.run(endpoint.method(), request, progress)
     }
 
     /// For envelopes: asks the layers whether this caller may have a description of the services,
     /// such as a WSDL. They see a call of `farcall.describe`, and an `Ok` lets it through.
     pub fn permit_description(&self, mut request: Request) -> Answer {
         request.route = Arc::clone(&self.0.describe);
-        self.run(self.0.describe.method().expect("it was built with its method"), request)
+        let method = self.0.describe.method().expect("it was built with its method");
+        self.run(method, request, Arc::default())
     }
 
-    fn run(&self, method: &Method, mut request: Request) -> Answer {
+    fn run(&self, method: &Method, mut request: Request, progress: Arc<Progress>) -> Answer {
         if request.context.deadline().is_none() && method.is_unary() {
             request.context.limit_timeout(Instant::now(), self.0.limits.unary_timeout());
         }
-        request.context.progress = Some(Arc::default());
+        request.context.progress = Some(progress);
         Answer::of_call(request, |request| match &self.0.layered {
             Some(layered) => layered.send(request),
             None => mount::dispatch(request),

@@ -26,9 +26,17 @@ impl Handler {
     }
 }
 
+/// An extension by which an envelope leaves a check to the layers. Unless one of them takes it out,
+/// the call fails with this error before its handler starts.
+#[derive(Clone, Copy, Debug)]
+pub struct Unchecked(pub fn() -> Error);
+
 /// Starts the handler of a routed request.
 #[inline]
 pub(super) fn dispatch(request: Request) -> BoxFuture {
+    if let Some(Unchecked(refusal)) = request.context.extensions().get() {
+        return Box::pin(std::future::ready(Err(refusal())));
+    }
     match &Arc::clone(&request.route).handler {
         Some(handler) => (handler.start)(request),
         None => Box::pin(std::future::ready(Err(Error::not_run(

@@ -90,6 +90,12 @@ pub struct XmlOperation {
     /// The SOAP action.
     #[serde(skip_serializing_if = "is_default")]
     pub action: String,
+    /// The WS-Addressing action of the request, if a WSDL gives one beside the SOAP action.
+    #[serde(skip_serializing_if = "is_default")]
+    pub request_action: Option<String>,
+    /// The WS-Addressing action of the reply, if a WSDL gives one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reply_action: Option<String>,
     /// The element in the reply's Body, if it is not the method's name and `Response`.
     #[serde(skip_serializing_if = "is_default")]
     pub response: Option<String>,

@@ -254,22 +254,11 @@ async fn a_client_writes_the_expanded_names_of_three_namespaces() {
 async fn what_is_not_literal_is_never_misread() {
     let cases: Vec<_> = cases().into_iter().filter(|it| NOT_LITERAL.contains(&&*it.name)).collect();
     assert_eq!(cases.len(), NOT_LITERAL.len());
-    for case in cases {
-        let refusal = match (case.name.ends_with(".mime"), case.is_request) {
-            (true, true) => String::from_utf8(case.serve().await.body.into()).unwrap(),
-            (true, false) => case.client::<ProbeClient>().ints().await.err().unwrap().to_string(),
-            (false, _) => match case.read_with_no_schema() {
-                Ok(found) => {
-                    check(&found, case.stated(), Knowledge::NoSchema, &case.name);
-                    continue;
-                }
-                Err(error) => error.to_string(),
-            },
-        };
-        assert!(
-            refusal.contains("SOAP encoding") || refusal.contains("MTOM"),
-            "{}: {refusal}",
-            case.name
-        );
+    // MTOM is read, and its messages are held to their values in `soap_extensions`.
+    for case in cases.iter().filter(|case| !case.name.ends_with(".mime")) {
+        match case.read_with_no_schema() {
+            Ok(found) => check(&found, case.stated(), Knowledge::NoSchema, &case.name),
+            Err(error) => assert!(error.message().contains("SOAP encoding"), "{error}"),
+        }
     }
 }

@@ -8,7 +8,7 @@ mod headers;
 mod server;
 
 pub use body::Body;
-pub use client::{Client, Options};
+pub use client::{Client, Options, masked_body};
 pub use server::{Handler, serve};
 
 /// How much of one HTTP/2 stream a receiver holds unread before its sender has to wait.

@@ -46,6 +46,9 @@ impl<'a> Operation<'a> {
         let (style, request, reply) = self.bodies(operation, types)?;
         let mut xml = XmlOperation::default();
         (xml.action, xml.style, xml.encoded) = (self.action.into(), style, self.is_encoded());
+        let action_of = |tag| declaration.child(tag)?.extension_attribute("Action");
+        xml.request_action = action_of("input").filter(|it| *it != self.action).map(Into::into);
+        xml.reply_action = action_of("output").map(Into::into);
         xml.request = request.wrapper;
         if let Some(QName { namespace, local }) = reply.wrapper {
             (xml.response, xml.response_namespace) = (Some(local), Some(namespace));

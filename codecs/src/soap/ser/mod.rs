@@ -13,6 +13,7 @@ pub(super) use self::names::is_own_prefix;
 use self::slot::{Role, Slot};
 use super::Soap;
 use super::encoding::RPC;
+use super::extensions::Parts;
 use super::mapping::{Mapping, Member};
 use crate::xml::Result;
 
@@ -44,6 +45,8 @@ pub(super) struct Encoder<'a> {
     declarations: &'static str,
     /// A map's key that was text, and so was not written.
     key: Option<String>,
+    /// Where bytes go in a message that is sent as MTOM.
+    parts: Option<&'a Parts>,
     /// The version whose SOAP encoding is written, if the message is not literal.
     encoding: Option<Soap>,
     /// The tags of the mapping are all that is written: nothing is imported or encoded.
@@ -65,6 +68,7 @@ impl<'a> Encoder<'a> {
             },
             declarations: "",
             key: None,
+            parts: None,
             encoding: None,
             is_plain: !mapping.is_imported,
             needed: Needed::default(),
@@ -79,6 +83,11 @@ impl<'a> Encoder<'a> {
             Some(_) => Self { encoding, style: Style::Described, is_plain: false, ..self },
             None => self,
         }
+    }
+
+    #[inline]
+    pub(super) fn attaching(self, parts: Option<&'a Parts>) -> Self {
+        Self { parts, ..self }
     }
 
     /// Writes `value` as `element`.

@@ -343,7 +343,10 @@ impl<'e, 'a> Serializer for Slot<'e, 'a> {
             return self.collect_seq(bytes);
         }
         self.open_simple("base64Binary")?;
-        xml::write_base64(self.encoder.out, bytes);
+        match self.encoder.parts.filter(|_| self.member.place != XmlPlace::Attribute) {
+            Some(parts) => parts.attach(self.encoder.out, bytes),
+            None => xml::write_base64(self.encoder.out, bytes),
+        }
         self.encoder.push(&self.member.close);
         Ok(())
     }

@@ -30,6 +30,7 @@ use pool::{Dialer, Pool};
 use proxy::Proxy;
 use session::Session;
 use tokio::time::{Instant, timeout_at};
+pub use wire_log::masked_body;
 
 use self::url::Url;
 use super::{Body, gzip};
@@ -171,6 +172,7 @@ impl Shared {
                 return message::reply(head, body);
             }
             sent.store(false, Relaxed);
+            request.renew();
         }
     }
 

@@ -22,8 +22,35 @@ fn log(what: &str, mut head: String, headers: &HeaderMap, body: Option<&[u8]>) {
         let value = String::from_utf8_lossy(value.as_bytes());
         _ = write!(head, "\n{name}: {}", if is_secret(name) { MASK } else { &value });
     }
-    let body = body.map_or("<stream>".into(), String::from_utf8_lossy);
+    let body = body.map_or("<stream>".into(), masked_body);
     tracing::info!(target: "farcall::wire", ?head, ?body, "{what}");
+}
+
+/// A message as text for a log, without the content of XML elements that are named like a
+/// credential, as WS-Security's `Password` is.
+pub fn masked_body(body: &[u8]) -> String {
+    const SIGNS: [&str; 4] = ["password", "secret", "securitytoken", "sessionid"];
+    let text = String::from_utf8_lossy(body);
+    let (mut shown, mut rest) = (String::new(), &*text);
+    while let Some(tag) = rest.find('<') {
+        let (before, inside) = rest.split_at(tag + 1);
+        shown += before;
+        rest = inside;
+        let ends_name = |it: char| it.is_ascii_whitespace() || matches!(it, '<' | '>' | '/');
+        let name = inside.split(ends_name).next().unwrap_or_default();
+        let lower = name.to_ascii_lowercase();
+        if !SIGNS.iter().any(|sign| lower.contains(sign)) {
+            continue;
+        }
+        let (start, content) = inside.split_at(inside.find('>').map_or(inside.len(), |at| at + 1));
+        shown += start;
+        rest = content;
+        if !start.ends_with("/>") {
+            shown += MASK;
+            rest = content.find(&format!("</{name}")).map_or("", |end| &content[end..]);
+        }
+    }
+    shown + rest
 }
 
 fn is_secret(name: &HeaderName) -> bool {
