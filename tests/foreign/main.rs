@@ -5,6 +5,7 @@
 //! peer fails its tests.
 
 mod applications;
+mod binary_messages;
 mod http;
 mod interop;
 mod rpc_messages;
