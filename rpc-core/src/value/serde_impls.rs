@@ -145,6 +145,10 @@ impl<'de> de::Visitor<'de> for AnyValue {
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Value, D::Error> {
+        if self.json_spellings {
+            // Past the marker, only a format's own type comes so. Its parts would pass for a list.
+            return Err(de::Error::custom("a Value cannot hold an extension type"));
+        }
         inner.deserialize_any(Self { json_spellings: true })
     }
 
