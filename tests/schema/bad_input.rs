@@ -98,6 +98,16 @@ async fn false_lengths() {
 }
 
 #[tokio::test]
+async fn a_messagepack_extension_is_no_list() {
+    let timestamp = b"\x91\xd6\xff\0\0\0\x01";
+    assert_refused(
+        send(Builtin::MessagePack, "dynamic", &[timestamp]).await,
+        Code::InvalidArgument,
+        "extension",
+    );
+}
+
+#[tokio::test]
 async fn trailing_bytes() {
     let bodies: [(_, &[u8]); 3] = [
         (Builtin::Bincode, b"\x01\0\0\0\0\0\0\0a"),

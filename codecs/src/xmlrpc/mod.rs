@@ -111,9 +111,11 @@ impl Codec for XmlRpc {
             let data = client::json_in(&fault.text);
             return client::as_candidate(&fault, &data).decode(seed, message);
         }
-        let head = document::open(message, &mut parser)?;
-        let value = seed.deserialize(de::Node::new(&mut parser, head, message))?;
-        parser.finish()?;
-        Ok(value)
+        let read = || {
+            let head = document::open(message, &mut parser)?;
+            let value = seed.deserialize(de::Node::new(&mut parser, head, message))?;
+            parser.finish().map(|()| value)
+        };
+        read().map_err(crate::xml::Error::boxed)
     }
 }

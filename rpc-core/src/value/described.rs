@@ -228,11 +228,12 @@ pub(crate) fn restore(schema: &Schema, ty: TypeId, value: &mut Value) {
         }
         // XML-RPC's date has no zone, and an instant of ours is written there in UTC.
         (Type::Text(crate::schema::Text::Timestamp), Value::DateTime(text))
-            if !schema.xml.imported =>
+            if !schema.xml.imported
+                && text
+                    .split_once('T')
+                    .is_some_and(|(_, time)| !time.contains(['Z', '+', '-'])) =>
         {
-            if text.split_once('T').is_some_and(|(_, time)| !time.contains(['Z', '+', '-'])) {
-                text.push('Z');
-            }
+            text.push('Z');
         }
         (Type::Integer(_), Value::String(text)) => {
             if let Ok(number) = text.parse() {
