@@ -5,6 +5,7 @@ mod connection;
 mod describe;
 mod diff;
 mod failure;
+mod import;
 mod json;
 mod source;
 
@@ -33,6 +34,8 @@ enum Command {
     Call(call::Arguments),
     /// Prints the methods and types of a server or a WSDL
     Describe(describe::Arguments),
+    /// Turns a WSDL into one file of Rust: a trait for each service, and its types
+    Import(import::Arguments),
     /// Prints what a change to a service breaks for its old callers
     Diff(diff::Arguments),
 }
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
         match command {
             Command::Call(arguments) => call::run(&arguments, &sources),
             Command::Describe(arguments) => describe::run(&arguments, &sources),
+            Command::Import(arguments) => import::run(&arguments, &sources),
             Command::Diff(arguments) => diff::run(&arguments, &sources),
         }
     };

@@ -3,4 +3,5 @@
 mod call;
 mod describe;
 mod diff;
+mod import;
 mod support;

@@ -121,7 +121,10 @@ impl Import {
         let names: Vec<&str> = operations.iter().map(AsRef::as_ref).collect();
         let is_known = |name| self.services.iter().any(|service| service.method(name).is_some());
         if let Some(name) = names.iter().find(|name| !is_known(name)) {
-            let message = format!("there is no operation `{name}`");
+            let methods = self.services.iter().flat_map(|service| &service.methods);
+            let hint =
+                farcall_core::schema::did_you_mean(name, methods.map(|method| &*method.name));
+            let message = format!("there is no operation `{name}`{hint}");
             return Err(ImportError::new(&self.documents[0].location, None, message));
         }
         self.services.retain_mut(|service| {
