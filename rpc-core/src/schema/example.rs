@@ -1,7 +1,7 @@
 //! Making up a valid value of any type.
 
 use super::{
-    Enum, EnumKind, Field, Schema, Struct, Text, Type, TypeId, XmlField, XmlPlace, XmlValue,
+    Enum, EnumKind, Field, Method, Schema, Struct, Text, Type, TypeId, XmlField, XmlPlace, XmlValue,
 };
 use crate::value::{Members, Value};
 
@@ -12,6 +12,15 @@ const MOST_LEVELS: u32 = 24;
 /// A valid value of `ty` with its optional parts filled in, as deep as a few thousand values
 /// allow and without going round a recursive type. `seed` picks among choices and derived types.
 pub fn example(schema: &Schema, ty: TypeId, seed: u64) -> Value {
+    make(schema, ty, &XmlField::default(), seed)
+}
+
+/// An [`example`] of what `method` returns, within the facets of its result's element.
+pub fn example_result(schema: &Schema, method: &Method, seed: u64) -> Value {
+    make(schema, method.result, &method.xml.result, seed)
+}
+
+fn make(schema: &Schema, ty: TypeId, xml: &XmlField, seed: u64) -> Value {
     let mut best = None;
     for levels in 0..=MOST_LEVELS {
         let heights = &schema.derived(Heights::of).0;
@@ -22,9 +31,10 @@ pub fn example(schema: &Schema, ty: TypeId, seed: u64) -> Value {
             levels,
             open: Vec::new(),
             made: 0,
+            ids: 0,
             was_cut: false,
         };
-        let value = maker.value(ty, &XmlField::default());
+        let value = maker.value(ty, xml);
         if maker.made > MOST_VALUES && best.is_some() {
             break;
         }
@@ -84,6 +94,8 @@ struct Maker<'a> {
     /// The types that we are in.
     open: Vec<TypeId>,
     made: usize,
+    /// How many `xs:ID` have been made.
+    ids: usize,
     /// More levels would have filled in more.
     was_cut: bool,
 }
@@ -95,6 +107,11 @@ impl Maker<'_> {
             return Value::Null;
         }
         let (ty, given) = (&self.schema[id], xml.sample.as_deref().or(xml.default.as_deref()));
+        if let (Type::Text(_), Some(text), true) = (ty, given, xml.is_id) {
+            // The first is the text that a reference to an id has.
+            self.ids += 1;
+            return if self.ids == 1 { text.into() } else { format!("{text}{}", self.ids).into() };
+        }
         if let Some(value) = given.and_then(|text| self.given(ty, text)) {
             return value;
         }

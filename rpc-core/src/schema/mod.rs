@@ -14,7 +14,7 @@ mod xml;
 use std::ops::Index;
 
 pub use builder::{MethodBuilder, SchemaBuilder};
-pub use example::example;
+pub use example::{example, example_result};
 pub use imported::{EnumKind, Port, Style, XmlValue};
 use serde::{Deserialize, Serialize};
 pub use spelling::did_you_mean;

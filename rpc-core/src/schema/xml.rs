@@ -196,6 +196,9 @@ pub struct XmlField {
     /// Its declared type, where SOAP encoding needs that for `xsi:type`.
     #[serde(skip_serializing_if = "is_default")]
     pub xsd_type: Option<QName>,
+    /// Whether it is an `xs:ID`, whose text no other in the message may have.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_id: bool,
     /// How many items a list needs, if more than one.
     #[serde(skip_serializing_if = "is_default")]
     pub min_items: Option<u32>,

@@ -1,6 +1,6 @@
 //! What the importer tells [`example`], so that its values are valid.
 
-use farcall_core::schema::example;
+use farcall_core::schema::{example, example_result};
 
 use crate::support::{first_param, service, wsdl};
 
@@ -31,6 +31,22 @@ fn an_optional_wildcard_is_filled_unless_it_is_strict() {
         let any = format!("<any minOccurs='0' namespace='urn:o urn:p' processContents='{how}'/>");
         example_of("", &format!("<sequence>{any}</sequence>"))
     };
-    assert!(any("lax").contains("{urn:o}extension"));
+    assert_eq!(any("lax"), r#"{"any":{"$xml":"<extension xmlns=\"urn:o\"/>"}}"#);
     assert_eq!(any("strict"), "{}");
+}
+
+#[test]
+fn no_two_ids_are_the_same() {
+    let content = "<attribute name='a' type='ID'/><attribute name='b' type='ID'/>
+        <attribute name='c' type='IDREF'/>";
+    assert_eq!(example_of("", content), r#"{"a":"id","b":"id2","c":"id"}"#);
+}
+
+#[test]
+fn a_result_keeps_to_its_facets() {
+    let ty = "<simpleType name='T'><restriction base='string'><length value='1'/></restriction></simpleType>";
+    let echo = wsdl(ty)
+        .replace("<input message='t:In'/>", "<input message='t:In'/><output message='t:In'/>");
+    let schema = service(&echo);
+    assert_eq!(example_result(&schema, &schema.methods[0], 0), "t".into());
 }

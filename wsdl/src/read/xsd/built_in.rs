@@ -25,6 +25,8 @@ const TEXT: Type = Type::Text(Text::Plain);
 
 pub(super) static STRING: BuiltIn = any(&["string", "anySimpleType", "anyAtomicType"], TEXT);
 
+pub(super) static ID: BuiltIn = like("id", &["ID"], TEXT);
+
 static OTHERS: [BuiltIn; 35] = [
     any(&["boolean"], Type::Bool),
     any(&["int"], Type::Integer(I32)),
@@ -53,7 +55,7 @@ static OTHERS: [BuiltIn; 35] = [
     any(&["hexBinary"], Type::Xml(XmlValue::Hex)),
     like("text", &["normalizedString", "token"], TEXT),
     like("name", &["Name", "NCName", "NMTOKEN", "NMTOKENS", "ENTITY", "ENTITIES"], TEXT),
-    like("id", &["ID", "IDREF", "IDREFS"], TEXT),
+    like("id", &["IDREF", "IDREFS"], TEXT),
     like("urn:example", &["anyURI", "uriReference"], TEXT),
     like("en", &["language"], TEXT),
     like("2024", &["gYear"], TEXT),
@@ -84,7 +86,7 @@ pub(super) fn find(name: Name<'_>) -> Option<Definition<'static>> {
         "anyType" | "ur-type" | "Struct" => Some(Definition::Any),
         "Array" => Some(Definition::Array),
         local => {
-            let mut all = [&STRING].into_iter().chain(&OTHERS);
+            let mut all = [&STRING, &ID].into_iter().chain(&OTHERS);
             all.find(|built_in| built_in.names.contains(&local)).map(Definition::BuiltIn)
         }
     }

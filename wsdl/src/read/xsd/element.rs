@@ -104,6 +104,7 @@ impl<'a> Types<'a> {
         let mut xml = XmlField::default();
         xml.namespace = Some(name.namespace.into());
         xml.sample = simple.as_ref().and_then(|simple| simple.field_sample());
+        xml.is_id = simple.as_deref().is_some_and(Simple::is_id);
         set_default(&mut xml, node, simple.as_deref())?;
         self.documented(Element { name, ty, xml, doc: String::new() }, node)
     }

@@ -91,6 +91,10 @@ impl<'a> Simple<'a> {
         })
     }
 
+    pub(super) fn is_id(&self) -> bool {
+        matches!(self.variety, Variety::Atomic(found) if std::ptr::eq(found, &built_in::ID))
+    }
+
     /// The sample for a field of this type. An enum shows its values itself.
     pub(super) fn field_sample(&self) -> Option<String> {
         self.sample.clone().filter(|_| self.listed_names().is_none())
