@@ -50,3 +50,7 @@ struct Servers;
 
 #[doc = include_str!("../docs/services.md")]
 struct Services;
+
+#[cfg(feature = "soap")]
+#[doc = include_str!("../docs/dynamic.md")]
+struct Dynamic;

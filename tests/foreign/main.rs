@@ -6,8 +6,10 @@
 
 mod applications;
 mod binary_messages;
+mod conformance;
 mod http;
 mod interop;
+mod recorded;
 mod rpc_messages;
 mod rpc_peers;
 mod soap_live;

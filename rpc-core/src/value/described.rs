@@ -5,7 +5,10 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 
 use super::{Members, Value};
-use crate::schema::{Enum, EnumKind, Field, Schema, Struct, Type, TypeId, XmlValue, did_you_mean};
+use crate::schema::{
+    Enum, EnumKind, Field, Schema, Struct, Text, Type, TypeId, Variant, XmlField, XmlValue,
+    did_you_mean,
+};
 
 /// It serializes as a Rust value of the type would, and refuses what that could not be.
 #[derive(Clone, Copy)]
@@ -24,6 +27,16 @@ impl<'a> Described<'a> {
 
     fn part(self, ty: TypeId, value: &'a Value) -> Self {
         Self::new(self.schema, ty, value)
+    }
+
+    /// In SOAP encoding, which alone has `xsd_type`, any member may be nil.
+    fn member(self, ty: TypeId, facts: &XmlField, value: &'a Value) -> Self {
+        let part = self.part(ty, value);
+        if facts.xsd_type.is_some() && *value == Value::Null {
+            Self { ty: &Type::Any, ..part }
+        } else {
+            part
+        }
     }
 
     fn fields<S: Serializer>(
@@ -48,7 +61,9 @@ impl<'a> Described<'a> {
         for field in &record.fields {
             let mut names = [&field.name].into_iter().chain(&field.aliases);
             match (names.find_map(|name| members.get(name)), &self.schema[field.ty]) {
-                (Some(value), _) => entries.push((&field.name, self.part(field.ty, value))),
+                (Some(value), _) => {
+                    entries.push((&field.name, self.member(field.ty, &field.xml, value)))
+                }
                 // A list of arguments has no other way to pass over one.
                 (None, Type::Option(_))
                     if field.required || field.defaults_to_none && !field.xml.nillable =>
@@ -93,15 +108,16 @@ impl<'a> Described<'a> {
                 self.fields(record, members, serializer)
             }
             (EnumKind::Plain | EnumKind::Choice, Value::String(name)) => {
-                match content_of(choice, name) {
+                match variant_of(choice, name).map(|variant| variant.content) {
                     Some(None) => serializer.serialize_str(name),
                     _ => Err(unknown(name)),
                 }
             }
             (EnumKind::Plain | EnumKind::Choice, Value::Struct(members)) if members.len() == 1 => {
                 let (name, value) = members.first().expect("there is one");
-                let content = content_of(choice, name).flatten().ok_or_else(|| unknown(name))?;
-                serializer.collect_map([(name, self.part(content, value))])
+                let variant = variant_of(choice, name).ok_or_else(|| unknown(name))?;
+                let content = variant.content.ok_or_else(|| unknown(name))?;
+                serializer.collect_map([(name, self.member(content, &variant.xml, value))])
             }
             _ => Err(self.misfit(&format!("one variant of {}", choice.name))),
         }
@@ -172,9 +188,7 @@ impl Serialize for Described<'_> {
             (Type::Text(_) | Type::Char, Value::String(text) | Value::DateTime(text)) => {
                 serializer.serialize_str(text)
             }
-            (Type::Text(crate::schema::Text::Decimal), Value::Int(number)) => {
-                serializer.collect_str(number)
-            }
+            (Type::Text(Text::Decimal), Value::Int(number)) => serializer.collect_str(number),
             (Type::Bytes | Type::Xml(Hex), Value::Bytes(bytes)) => {
                 serializer.serialize_bytes(bytes)
             }
@@ -255,7 +269,9 @@ pub(crate) fn restore(schema: &Schema, ty: TypeId, value: &mut Value) {
                     Type::Struct(record) => {
                         record.fields.iter().find(|it| is_called(it, name)).map(|field| field.ty)
                     }
-                    Type::Enum(choice) => content_of(choice, name).flatten(),
+                    Type::Enum(choice) => {
+                        variant_of(choice, name).and_then(|variant| variant.content)
+                    }
                     Type::Map(_, to) => Some(*to),
                     _ => None,
                 };
@@ -295,10 +311,8 @@ fn is_called(field: &Field, name: &str) -> bool {
     field.name == name || field.aliases.iter().any(|alias| alias == name)
 }
 
-fn content_of(choice: &Enum, name: &str) -> Option<Option<TypeId>> {
-    let mut variants = choice.variants.iter();
-    let found = variants.find(|it| it.name == name || it.aliases.iter().any(|it| it == name));
-    found.map(|variant| variant.content)
+fn variant_of<'a>(choice: &'a Enum, name: &str) -> Option<&'a Variant> {
+    choice.variants.iter().find(|it| it.name == name || it.aliases.iter().any(|it| it == name))
 }
 
 /// The struct that `$type` names, or with no name the declared one.

@@ -1,6 +1,7 @@
 //! SOAP messages that real software has sent, each read with no schema, as a dynamic value with
 //! one, and into Rust types.
 
+mod imported;
 mod services;
 mod stated;
 
@@ -19,7 +20,7 @@ use self::services::*;
 use self::stated::{Knowledge, check};
 use crate::support::test_data;
 
-/// These need SOAP encoding or MTOM, and give their stated value or a refusal that says so.
+/// These are in SOAP encoding, which `imported` reads, or in MTOM, which `soap_extensions` does.
 const NOT_LITERAL: [&str; 14] = [
     "gsoap-enc11-2d-and-offset-arrays.xml",
     "gsoap-enc11-echo.xml",
@@ -39,6 +40,7 @@ const NOT_LITERAL: [&str; 14] = [
 
 struct Case {
     name: String,
+    wsdl: Option<std::path::PathBuf>,
     body: Bytes,
     content_type: String,
     is_request: bool,
@@ -64,6 +66,7 @@ fn cases() -> Vec<Case> {
         let element = text(if is_wire { &value["element"] } else { &entry["operation"] });
         Case {
             name: file.trim_start_matches("soap/").into(),
+            wsdl: entry["wsdl"].as_str().map(|file| test_data(&format!("{folder}/{file}"))),
             body: std::fs::read(test_data(&format!("{folder}/{file}"))).unwrap().into(),
             content_type: entry["content_type"].as_str().unwrap_or("text/xml").into(),
             is_request: entry["direction"] == "request",
@@ -248,17 +251,4 @@ async fn a_client_writes_the_expanded_names_of_three_namespaces() {
         "<tns:to><ns1:town>Eastwick</ns1:town></tns:to><tns:by><code>RAIL</code></tns:by>",
     );
     assert!(str::from_utf8(&written).unwrap().contains(expected), "{written:?}");
-}
-
-#[tokio::test]
-async fn what_is_not_literal_is_never_misread() {
-    let cases: Vec<_> = cases().into_iter().filter(|it| NOT_LITERAL.contains(&&*it.name)).collect();
-    assert_eq!(cases.len(), NOT_LITERAL.len());
-    // MTOM is read, and its messages are held to their values in `soap_extensions`.
-    for case in cases.iter().filter(|case| !case.name.ends_with(".mime")) {
-        match case.read_with_no_schema() {
-            Ok(found) => check(&found, case.stated(), Knowledge::NoSchema, &case.name),
-            Err(error) => assert!(error.message().contains("SOAP encoding"), "{error}"),
-        }
-    }
 }

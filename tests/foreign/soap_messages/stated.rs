@@ -10,6 +10,8 @@ pub(super) enum Knowledge {
     NoSchema,
     /// The schema, so every value has its type.
     Schema,
+    /// The WSDL, by which an element that is not there has no member.
+    Wsdl,
     /// The Rust types, which have no `$type` and whose dates are text.
     Types,
 }
@@ -27,19 +29,28 @@ pub(super) fn check(found: &Value, stated: &Json, knowledge: Knowledge, path: &s
         (_, Json::Array(_)) if is_loose => {
             return check(&as_list(found), stated, knowledge, path);
         }
+        // What is stated as a list may have a wrapper in the WSDL.
+        (Value::Struct(wrapper), Json::Array(_))
+            if knowledge == Knowledge::Wsdl && wrapper.len() == 1 =>
+        {
+            return check(&wrapper[0], stated, knowledge, path);
+        }
         (Value::Struct(found), Json::Object(stated)) => {
             for (name, stated) in stated {
                 let local = name.rsplit('}').next().unwrap();
                 match found.get(local) {
                     Some(found) => check(found, stated, knowledge, &format!("{path}.{name}")),
                     None if is_loose && *stated == json!([]) => {}
+                    None if knowledge == Knowledge::Wsdl && stated.is_null() => {}
                     None if knowledge == Knowledge::Types && name == "$type" => {}
                     None => panic!("{path}.{name} is missing ({knowledge:?})"),
                 }
             }
             let is_stated =
                 |name: &str| stated.keys().any(|it| it.rsplit('}').next() == Some(name));
-            found.iter().all(|(name, value)| is_stated(name) || *value == Value::Null)
+            found.iter().all(|(name, value)| {
+                is_stated(name) || *value == Value::Null || is_loose && name == "$type"
+            })
         }
         (_, Json::Object(tagged)) => {
             let (tag, text) = tagged.iter().next().unwrap();
@@ -76,7 +87,8 @@ fn fits_tagged(found: &Value, tag: &str, stated: &str, knowledge: Knowledge) -> 
         }
         ("$dateTime" | "$datetime", Value::DateTime(text)) => instant(text) == instant(stated),
         ("$dateTime" | "$datetime", Value::String(text)) => {
-            knowledge != Knowledge::Schema && instant(text) == instant(stated)
+            matches!(knowledge, Knowledge::NoSchema | Knowledge::Types)
+                && instant(text) == instant(stated)
         }
         ("$double", Value::Float(number)) => stated.parse() == Ok(*number),
         ("$double", Value::String(text)) => {

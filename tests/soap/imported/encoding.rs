@@ -17,7 +17,7 @@ fn encoded(ty: &str) -> Call {
         )
     };
     let types = format!(
-        "<schema targetNamespace='urn:t'>{}{}<complexType name='Node'><all>
+        "<schema targetNamespace='urn:t' elementFormDefault='qualified'>{}{}<complexType name='Node'><all>
            <element name='n' type='int'/><element name='next' type='t:Node' minOccurs='0'/></all></complexType></schema>",
         array("Ints", "int[]"),
         array("Grid", "int[,]"),
@@ -35,14 +35,30 @@ async fn types_and_sizes_are_written_as_each_version_has_them() {
     assert_contains(&v12, r#" enc:itemType="xs:int" enc:arraySize="2 3">"#);
     assert_contains(call.write(&json(r#"{"v":[[1],[]]}"#)).unwrap_err(), "one length");
     assert_contains(
-        encoded("t:Node").write(&json(r#"{"v":{"n":1}}"#)).unwrap(),
-        r#"<v xsi:type="tns:Node">"#,
+        encoded("t:Node").write(&json(r#"{"v":{"n":null}}"#)).unwrap(),
+        r#"<v xsi:type="tns:Node"><n xsi:nil="true"/>"#,
     );
     for version in VERSIONS {
         let client = client(echo(&call.0), &call.0, version);
         for rows in [grid["v"].clone(), json("[]"), json("[[],[]]"), Value::Null] {
             assert_eq!(client.call_dynamic("m", vec![rows.clone()].into()).await.unwrap(), rows);
         }
+    }
+}
+
+#[tokio::test]
+async fn faults_of_one_name_are_told_apart_by_type() {
+    let types =
+        "<schema targetNamespace='urn:t'><complexType name='A'/><complexType name='B'/></schema>";
+    let faults = ["<w:part name='fault' type='t:A'/>", "<w:part name='fault' type='t:B'/>"];
+    let schema = import(types, &operations("rpc", "encoded", &[("m", "", "", &faults)]));
+    for (ty, own) in [("B", Some(json(r#"{"f1":{}}"#))), ("C", None)] {
+        let fault = format!("<e:Fault><detail><fault xsi:type='{ty}'/></detail></e:Fault>");
+        let client = Scripted::replying(&fault).client::<Client>().with_schema(schema.clone());
+        assert_eq!(
+            client.call_dynamic("m", Value::Null).await.unwrap_err().service(),
+            own.as_ref()
+        );
     }
 }
 

@@ -69,6 +69,8 @@ async fn rpc_parts_are_unqualified_and_the_result_may_have_any_name() {
     let body = r#"<ns1:m xmlns:ns1="urn:rpc"><x>1</x></ns1:m>"#;
     Call::of(Arc::clone(&schema)).check::<Value>(r#"{"x":1}"#, body);
     assert_contains(text(&post(&echo(&schema), body).await), "<sum>1</sum></ns1:mResponse>");
+    Call::of(Arc::clone(&schema)).reads("<param0>1</param0>", r#"{"x":1}"#);
+    assert_contains(Call::of(Arc::clone(&schema)).refusal("<y>1</y>"), "no parameter \"y\"");
     let client = Scripted::replying("<done><r>3</r></done>").client::<farcall::Client>();
     assert_eq!(client.with_schema(schema).call_dynamic("m", json("[1]")).await.unwrap(), json("3"));
 }

@@ -180,7 +180,15 @@ impl<'d, 'a> Members<'d, 'a> {
         while decoder.peek(is_mixed)?.is_some() || decoder.loose.is_some() {
             let order = (self.next..siblings.len()).chain(0..self.next);
             let unseen = order.filter(|index| !self.seen.contains(*index));
-            if let Some((_, place)) = decoder.fittest(unseen.map(|index| (index, &siblings[index])))
+            let by_number = || {
+                numbered(decoder.reader.local_name()).filter(|place| {
+                    complex.are_parts && *place < siblings.len() && !self.seen.contains(*place)
+                })
+            };
+            if let Some(place) = decoder
+                .fittest(unseen.map(|index| (index, &siblings[index])))
+                .map(|(_, place)| place)
+                .or_else(by_number)
             {
                 let particle = Particle { member: &siblings[place], siblings, place, is_mixed };
                 return decoder.particle(particle).map(|found| Some((place, found)));
@@ -192,6 +200,10 @@ impl<'d, 'a> Members<'d, 'a> {
             if decoder.best_fit(siblings) == Fit::Exactly {
                 let local = quoted(decoder.reader.local_name());
                 return Err(Error::new(format_args!("the element {local} is out of its place")));
+            }
+            if complex.are_parts {
+                let local = quoted(decoder.reader.local_name());
+                return Err(Error::new(format_args!("the method has no parameter {local}")));
             }
             decoder.pass()?;
         }
@@ -221,6 +233,11 @@ impl<'d, 'a> Members<'d, 'a> {
         }
         self.decoder.absent(member)
     }
+}
+
+/// The place of an argument whose name the caller did not know, as PHP and Axis spell it.
+fn numbered(local: &str) -> Option<usize> {
+    local.strip_prefix("param").or(local.strip_prefix("arg"))?.parse().ok()
 }
 
 impl Decoder<'_> {

@@ -191,16 +191,30 @@ impl<'a> Decoder<'a> {
         let variants = || choice.members.iter().map(|variant| (variant, variant));
         let missing = || Error::new(format_args!("expected one of {}", choice.name.local));
         let (_, mut member) = self.fittest(variants()).ok_or_else(missing)?;
-        // Axis gives all the faults of an operation one name, and tells them apart by type.
-        if let Some(ty) = self.reader.attribute(XSI, "type").filter(|_| self.loose.is_none()) {
-            let local = self.reader.resolve(ty.trim_ascii()).1;
-            let has_type = |(it, _): &(&Member, _)| {
-                it.name == member.name && self.mapping[it.shape].describe() == local
-            };
-            member = variants().find(has_type).map_or(member, |(variant, _)| variant);
+        let is_rival = |(it, _): (&Member, _)| it.name == member.name && it.shape != member.shape;
+        if member.place == XmlPlace::Element && variants().any(is_rival) {
+            member = self.namesake_by_type(choice, member).ok_or_else(missing)?;
         }
         let around = self.around.expect("a group has been found");
         Ok((member, self.particle(Particle { member, ..around })?))
+    }
+
+    /// Axis gives all the faults of an operation one name, and tells them apart by type.
+    fn namesake_by_type(&self, choice: &'a Complex, first: &Member) -> Option<&'a Member> {
+        let ty =
+            self.reader.attribute(XSI, "type").map(|ty| self.reader.resolve(ty.trim_ascii()).1);
+        let shape = |member: &Member| &self.mapping[member.shape];
+        let is_it = |member: &&Member| {
+            let declared = member.xsd_type.as_ref().map(|name| &*name.local);
+            ty.is_none_or(|ty| declared == Some(ty) || shape(member).describe() == ty)
+        };
+        let is_its_base = |member: &&Member| {
+            let mut derived =
+                shape(member).complex(Kind::Derived).into_iter().flat_map(|it| &it.members);
+            derived.any(|variant| ty == Some(&variant.name.local))
+        };
+        let namesakes = || choice.members.iter().filter(|member| member.name == first.name);
+        namesakes().find(is_it).or_else(|| namesakes().find(is_its_base))
     }
 
     /// The variant of `derived` that the element just entered is. A type that was added to the

@@ -19,10 +19,17 @@ use crate::xml;
 const MOST_WRAPPERS: usize = 4;
 
 pub(super) fn mapping(schema: &Schema) -> Mapping {
-    let mut builder = Builder { schema, namespaces: Vec::new(), places: HashMap::new() };
+    let is_encoded = schema.methods.iter().all(|it| it.xml.encoded && it.xml.style == Style::Rpc);
+    let mut builder =
+        Builder { schema, is_encoded, namespaces: Vec::new(), places: HashMap::new() };
     builder.place_of(&schema.xml.namespace);
     let mut shapes = vec![Shape::Any, complex(QName::default(), Kind::Unit, Vec::new())];
     shapes.extend(schema.types.iter().map(|ty| builder.shape(ty)));
+    for method in schema.methods.iter().filter(|method| method.xml.style == Style::Rpc) {
+        if let Shape::Complex(params) = &mut shapes[shape_of(method.params).0] {
+            params.are_parts = true;
+        }
+    }
     let operations = schema.methods.iter().map(|method| builder.operation(method)).collect();
     let [headers, reply_headers] = [&schema.xml.headers, &schema.xml.reply_headers]
         .map(|headers| headers.iter().map(|header| builder.header(header)).collect());
@@ -38,6 +45,7 @@ fn shape_of(ty: TypeId) -> ShapeId {
 
 struct Builder<'a> {
     schema: &'a Schema,
+    is_encoded: bool,
     namespaces: Vec<String>,
     places: HashMap<&'a str, usize>,
 }
@@ -90,7 +98,16 @@ impl<'a> Builder<'a> {
     }
 
     fn fields(&mut self, fields: &'a [Field]) -> Vec<Member> {
-        let member = |it: &'a Field| self.member(&it.name, it.ty, &it.xml, it.required);
+        let member = |field: &'a Field| {
+            let member = self.member(&field.name, field.ty, &field.xml, field.required);
+            if !self.is_encoded || member.place != XmlPlace::Element {
+                return member;
+            }
+            // Axis and PHP leave an accessor unqualified, whatever the schema's `elementFormDefault`.
+            let Member { name, open, close, declared, .. } =
+                self.named("", &member.name.local, member.place);
+            Member { name, open, close, declared, ..member }
+        };
         let mut members: Vec<_> = fields.iter().map(member).collect();
         let mut names: Vec<_> = members.iter().map(|member| &member.name.local).collect();
         names.sort_unstable();
@@ -108,7 +125,9 @@ impl<'a> Builder<'a> {
     fn member(&mut self, name: &str, ty: TypeId, facts: &'a XmlField, required: bool) -> Member {
         let (inner, is_list, is_option) = self.peel(ty);
         let mut member = Member { shape: shape_of(inner), ..self.placed(name, facts) };
-        member.nillable = facts.nillable || is_list && is_option;
+        // In SOAP encoding, which alone has `xsd_type`, any accessor may be nil.
+        let is_accessor = facts.xsd_type.is_some() && !is_option;
+        member.nillable = facts.nillable || is_list && is_option || is_accessor;
         member.is_required = required;
         // One that may be left out has no key then, which tells it from one that is nil.
         member.is_option = is_option && required && !is_list;

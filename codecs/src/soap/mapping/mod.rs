@@ -156,11 +156,21 @@ pub struct Complex {
     pub(super) is_anonymous: bool,
     /// There may be text between its children.
     pub(super) is_mixed: bool,
+    /// Its members are the parts of an rpc request, so no other element may be passed over.
+    pub(super) are_parts: bool,
 }
 
 impl Complex {
     fn new(name: QName, kind: Kind, members: Vec<Member>) -> Self {
-        Self { name, kind, members, is_imported: false, is_anonymous: false, is_mixed: false }
+        Self {
+            name,
+            kind,
+            members,
+            is_imported: false,
+            is_anonymous: false,
+            is_mixed: false,
+            are_parts: false,
+        }
     }
 }
 
