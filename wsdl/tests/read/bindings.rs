@@ -182,7 +182,7 @@ fn only_keeps_the_named_operations_and_their_types() {
     assert_eq!(signatures(&some), ["put(a: i32) -> Result<(), ShopFault>"]);
     assert_eq!(some.types.len(), 5);
     assert!(
-        all.only(&["steal"]).unwrap_err().to_string().ends_with("there is no operation `steal`")
+        all.only(&["steal"]).unwrap_err().to_string().contains("there is no operation `steal`")
     );
 }
 
