@@ -70,6 +70,10 @@ fn what_is_built_stays_text_and_names() {
     for bad in [Element::new("a><b"), Element::new("a").with_attribute("b='' c", "")] {
         assert_contains(bad.to_xml().unwrap_err(), "not an XML name");
     }
+    assert_contains(
+        Element::new("a").with_attribute("xmlns", "urn:a").to_xml().unwrap_err(),
+        "xmlns",
+    );
     for (xml, cause) in
         [("<a/><b/>", "the end"), ("<a>", "never closed"), ("<p:a/>", "not declared")]
     {

@@ -37,6 +37,11 @@ impl Element {
         }
         for (QName { namespace, local }, value) in self.attributes.iter() {
             let prefix = match &*namespace {
+                "" if local == "xmlns" => {
+                    return Err(xml::Error::new(
+                        "`xmlns` is no attribute: name the namespace in braces",
+                    ));
+                }
                 "" => String::new(),
                 XML => "xml".into(),
                 XSI => attributes.declare("xsi", XSI),
