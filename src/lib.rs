@@ -15,6 +15,8 @@ mod address;
 pub mod auth;
 pub mod blocking;
 mod client;
+#[cfg(feature = "soap")]
+pub mod lean;
 #[cfg(doctest)]
 mod manual;
 pub mod reflection;

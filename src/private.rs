@@ -1,6 +1,8 @@
 //! What the output of the service macro uses. It is not part of the public API.
 
-use std::future::{Ready, ready};
+use std::marker::PhantomData;
+use std::pin::Pin;
+use std::task::{Context, Poll};
 
 pub use farcall_core::codec::Codec;
 pub use farcall_core::params::Named;
@@ -40,8 +42,24 @@ pub fn doc(lines: &[&str]) -> String {
 }
 
 /// The body of an imported method that an implementation leaves out.
-pub fn unimplemented<T, E: From<Error>>(method: &str) -> Ready<Result<T, E>> {
-    ready(Err(Error::not_run(Code::Unimplemented, format!("{method} is not implemented")).into()))
+///
+/// It holds no `R`. Proving a vendor's types `Send` again in each method takes the compiler minutes.
+#[derive(Debug)]
+pub struct Unimplemented<R>(&'static str, PhantomData<fn() -> R>);
+
+impl<R> Unimplemented<R> {
+    pub fn new(method: &'static str) -> Self {
+        Self(method, PhantomData)
+    }
+}
+
+impl<T, E: From<Error>> Future for Unimplemented<Result<T, E>> {
+    type Output = Result<T, E>;
+
+    fn poll(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<Result<T, E>> {
+        let message = format!("{} is not implemented", self.0);
+        Poll::Ready(Err(Error::not_run(Code::Unimplemented, message).into()))
+    }
 }
 
 /// `client` in the version of SOAP that the WSDL's first port has, unless a codec was chosen.

@@ -4,6 +4,7 @@
 //! reason to fail. The output only calls ordinary functions of `farcall-core`.
 
 mod expand;
+mod lean;
 mod model;
 mod options;
 mod parse;
@@ -35,4 +36,11 @@ pub fn service(options: TokenStream, item: TokenStream) -> TokenStream {
     };
     output.extend(mistakes.into_iter().map(syn::Error::into_compile_error));
     output.into()
+}
+
+/// Implements `serde::Deserialize` for a type that was generated from a WSDL.
+#[proc_macro_derive(LeanDeserialize, attributes(serde))]
+pub fn lean_deserialize(item: TokenStream) -> TokenStream {
+    let derived = syn::parse(item).and_then(|item| lean::derive(&item));
+    derived.unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -272,7 +272,7 @@ impl farcall::SoapHeader for Session {
 }
 
 /// The header block CallsLeft.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(transparent)]
 pub struct CallsLeft(pub i32);
 

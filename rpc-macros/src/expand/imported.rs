@@ -7,23 +7,16 @@ use syn::{ItemTrait, Path, TraitItem, parse_quote};
 use super::{index, local};
 use crate::model::{Method, Service};
 
-/// The trait. If it is imported, a method that an `impl` leaves out fails as unimplemented.
-pub(super) fn with_default_bodies(service: &Service) -> ItemTrait {
-    let mut item = service.item.clone();
-    if service.options.schema.is_none() {
-        return item;
-    }
+/// Makes each method that an `impl` leaves out fail as unimplemented.
+pub(super) fn add_default_bodies(item: &mut ItemTrait) {
     item.attrs.push(parse_quote!(#[allow(unused_variables)]));
     for member in &mut item.items {
-        if let TraitItem::Fn(function) = member
-            && function.default.is_none()
-        {
+        if let TraitItem::Fn(function) = member {
             let name = function.sig.ident.to_string();
-            function.default =
-                Some(parse_quote!({ ::farcall::__private::unimplemented(#name).await }));
+            let body = || parse_quote!({ ::farcall::__private::Unimplemented::new(#name) });
+            function.default.get_or_insert_with(body);
         }
     }
-    item
 }
 
 /// Statements that leave the service's description in `schema`.

@@ -15,7 +15,10 @@ use syn::{Ident, ItemTrait, ReturnType, TraitItem, parse_quote};
 use crate::model::{Method, Service};
 
 pub(crate) fn service(service: &Service) -> TokenStream {
-    let item = with_send_futures(imported::with_default_bodies(service));
+    let mut item = with_send_futures(service.item.clone());
+    if service.options.schema.is_some() {
+        imported::add_default_bodies(&mut item);
+    }
     let (client_type, client_impls) = client::expand(service);
     let (server_type, server_impls) = server::expand(service);
     let schema = schema::expand(service);

@@ -23,11 +23,14 @@ use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
 use farcall_core::BoxError;
-use farcall_core::schema::Type;
+use farcall_core::schema::{Type, TypeId};
 
 use self::code::Code;
 use self::plan::Plan;
 use crate::read::{Import, Importer};
+
+/// With more types, fields and variants than this, serde's derive takes many seconds to check.
+const MOST_MEMBERS_FOR_SERDE: usize = 1000;
 
 /// For `build.rs`: imports the file `shop.wsdl`, and writes `shop.rs` into `OUT_DIR`.
 ///
@@ -93,7 +96,10 @@ impl<'a> Generator<'a> {
         if plan.uses_xsd.get() {
             head += "use farcall::xsd;\n";
         }
-        if !plan.names.is_empty() || !plan.headers.is_empty() {
+        let members = |id: &TypeId| 1 + boxes::members(&plan[*id]).len();
+        if plan.names.keys().map(members).sum::<usize>() > MOST_MEMBERS_FOR_SERDE {
+            head += "use farcall::lean::Deserialize;\nuse serde::Serialize;\n";
+        } else if !plan.names.is_empty() {
             head += "use serde::{Deserialize, Serialize};\n";
         }
         head + &items.finish()

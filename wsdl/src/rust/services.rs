@@ -83,7 +83,7 @@ pub(super) fn write_header(code: &mut Code, plan: &Plan<'_>, header: &Header<'_>
     if let Some(wrapper) = &header.wrapper {
         code.gap();
         code.doc(&format!("The header block {}.", header.element.local));
-        code.line("#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]");
+        code.line("#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]");
         code.line("#[serde(transparent)]");
         emit!(code, "pub struct {wrapper}(pub {content});");
     }
