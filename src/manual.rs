@@ -54,3 +54,7 @@ struct Services;
 #[cfg(feature = "soap")]
 #[doc = include_str!("../docs/dynamic.md")]
 struct Dynamic;
+
+#[cfg(feature = "soap")]
+#[doc = include_str!("../docs/generated-code.md")]
+struct GeneratedCode;
