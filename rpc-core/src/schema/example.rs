@@ -123,7 +123,8 @@ impl Maker<'_> {
             Type::Char => "a".into(),
             Type::Text(kind) => text(*kind).into(),
             Type::Any => "text".into(),
-            Type::Bytes | Type::Xml(XmlValue::Hex) => b"data".to_vec().into(),
+            Type::Bytes => b"data".to_vec().into(),
+            Type::Xml(XmlValue::Hex) => "DA7A".into(),
             Type::Option(inner) => self.optional(*inner, xml).unwrap_or_default(),
             Type::Newtype(_, inner) => self.value(*inner, xml),
             Type::List(item) => self.mixed(*item, xml).unwrap_or_else(|| {

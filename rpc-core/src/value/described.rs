@@ -241,7 +241,7 @@ pub(crate) fn restore(schema: &Schema, ty: TypeId, value: &mut Value) {
             }
         }
         // XML-RPC's date has no zone, and an instant of ours is written there in UTC.
-        (Type::Text(crate::schema::Text::Timestamp), Value::DateTime(text))
+        (Type::Text(Text::Timestamp), Value::DateTime(text))
             if !schema.xml.imported
                 && text
                     .split_once('T')
@@ -254,7 +254,12 @@ pub(crate) fn restore(schema: &Schema, ty: TypeId, value: &mut Value) {
                 *value = Value::Int(number);
             }
         }
-        (Type::List(item), Value::List(items)) => {
+        // As bytes they would be shown in base64, which could be taken back for hexadecimal.
+        (Type::Xml(XmlValue::Hex), Value::Bytes(bytes)) => *value = format!("{bytes:X}").into(),
+        (Type::Xml(XmlValue::Array { item, dimensions, .. }), _) => {
+            restore_rows(schema, *item, *dimensions, value);
+        }
+        (Type::List(item) | Type::Xml(XmlValue::Words(item)), Value::List(items)) => {
             items.iter_mut().for_each(|value| restore(schema, *item, value));
         }
         (Type::Tuple(types), Value::List(items)) => {
@@ -264,21 +269,37 @@ pub(crate) fn restore(schema: &Schema, ty: TypeId, value: &mut Value) {
             entries.iter_mut().for_each(|(_, value)| restore(schema, *to, value));
         }
         (owner, Value::Struct(members)) => {
+            let record = match owner {
+                Type::Struct(record) => Some(record),
+                Type::Enum(choice) if choice.xml.kind == EnumKind::Derived => {
+                    derived(schema, choice, members.get(EnumKind::TYPE).and_then(Value::as_str))
+                }
+                _ => None,
+            };
             for (name, value) in members {
-                let ty = match owner {
-                    Type::Struct(record) => {
+                let ty = match (record, owner) {
+                    (Some(record), _) => {
                         record.fields.iter().find(|it| is_called(it, name)).map(|field| field.ty)
                     }
-                    Type::Enum(choice) => {
+                    (_, Type::Enum(choice)) => {
                         variant_of(choice, name).and_then(|variant| variant.content)
                     }
-                    Type::Map(_, to) => Some(*to),
+                    (_, Type::Map(_, to)) => Some(*to),
                     _ => None,
                 };
                 ty.into_iter().for_each(|ty| restore(schema, ty, value));
             }
         }
         _ => {}
+    }
+}
+
+fn restore_rows(schema: &Schema, item: TypeId, dimensions: u8, value: &mut Value) {
+    match (dimensions.checked_sub(1), value) {
+        (Some(inner), Value::List(rows)) => {
+            rows.iter_mut().for_each(|row| restore_rows(schema, item, inner, row));
+        }
+        (_, value) => restore(schema, item, value),
     }
 }
 

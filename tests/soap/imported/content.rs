@@ -1,9 +1,9 @@
 //! The content models and the simple types of XML Schema.
 
-use farcall::{Bytes, Value};
+use farcall::{Builtin, Bytes, Value};
 use serde::{Deserialize, Serialize};
 
-use super::{Call, json, wrapped};
+use super::{Call, client, echo, json, wrapped};
 use crate::support::{XSI, assert_contains};
 
 const M: &str = r#"<tns:m xmlns:tns="urn:t""#;
@@ -222,4 +222,13 @@ fn hour_24_is_the_next_midnight_and_no_zone_is_lost() {
         "<at>2023-12-31T24:00:00Z</at><on>-0044-03-15+01:00</on><by>24:00:00+02:00</by>",
         r#"{"at":{"$dateTime":"2024-01-01T00:00:00Z"},"on":"-0044-03-15+01:00","by":"00:00:00+02:00"}"#,
     );
+}
+
+#[tokio::test]
+async fn a_dynamic_call_gives_hexadecimal_bytes_as_it_takes_them() {
+    let types = SHAPES.replace("unsignedByte", "hexBinary");
+    let call = sequence("<element name='v' type='t:Shape'/>", &types);
+    let circle = json(r#"{"id":"00FF","r":"AAAA","$type":"{urn:t}Circle"}"#);
+    let client = client(echo(&call.0), &call.0, Builtin::Soap11);
+    assert_eq!(client.call_dynamic("m", vec![circle.clone()].into()).await.unwrap(), circle);
 }
