@@ -116,6 +116,14 @@ async fn a_server_answers_only_on_the_connection() {
 }
 
 #[tokio::test]
+async fn reference_parameters_are_bounded() {
+    for (parameters, refusal) in [(65, "over 64 raw elements"), (20_000, "over 65536 bytes")] {
+        let reply_to = reference("ReplyTo", "").replace("<For>", &"<a/>".repeat(parameters));
+        assert_contains(text(&ask(&[reply_to.replace("ReplyTo</For>", "")], "").await), refusal);
+    }
+}
+
+#[tokio::test]
 async fn the_reply_to_another_request_is_refused() {
     let header = block("Action", "urn:any") + &block("RelatesTo", "urn:other");
     let reply = envelope(SOAP11, &header, "<mirrorResponse/>");

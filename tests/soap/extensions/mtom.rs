@@ -71,6 +71,7 @@ async fn every_spelling_of_a_package_gives_the_same_bytes() {
     for spelled in [
         clean.clone(),
         clean.replace("\r\n", "\n"),
+        clean.replace("--cut\r\n", "--cut\n"),
         format!("\u{FEFF}{clean}"),
         format!("a preamble\r\n{clean}\r\nan epilogue"),
         clean.replace("--cut\r\n", "--cut \t\r\n"),

@@ -32,10 +32,12 @@ async fn elements_keep_the_namespaces_that_they_inherit() {
     let a = format!(r#"<a {XSI} xsi:nil="true"/>"#);
     assert_eq!(body, [&a, r#"<e:b xmlns:e="urn:e">one<i/>two</e:b>"#]);
 
-    let default = format!("<e:Body xmlns='{}'>", "n".repeat(1000));
-    let many = envelope(SOAP11, "", &"<a/>".repeat(5000)).replace("<e:Body>", &default);
-    let error = RawMessage::new(many.into(), &Limits::default()).body().unwrap_err();
-    assert_contains(error, "too many elements inherit");
+    let long = format!("<e:Body xmlns='{0}' xmlns:p='{0}'>", "n".repeat(1000));
+    for (element, refusal) in [("<p:a/>", "too many elements inherit"), ("<a/>", "over 1000")] {
+        let many = envelope(SOAP11, "", &element.repeat(5000)).replace("<e:Body>", &long);
+        let error = RawMessage::new(many.into(), &Limits::default()).body().unwrap_err();
+        assert_contains(error, refusal);
+    }
 }
 
 #[tokio::test]

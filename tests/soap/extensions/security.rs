@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use farcall::codec::Codec;
-use farcall::soap::{Mtom, RequireToken, Security, UsernameToken};
+use farcall::soap::{Addressing, Mtom, RequireToken, Security, UsernameToken};
 use farcall::{BoxService, Builtin, Code, Error, Outcome, Route, Router, Server, Stub};
 
 use super::{Tap, User, VaultClient, VaultServer, vault};
@@ -195,7 +195,8 @@ async fn a_client_checks_the_mandatory_timestamp_of_a_reply() {
 async fn a_password_is_never_shown() {
     let (tap, login) = (Tap::default(), Security::text("ada", PASSWORD));
     let vault: VaultClient = tap.client(&guarded(require()), Builtin::Soap11);
-    vault.who().header(login.clone()).await.unwrap();
+    let to = Addressing::new().with_to("http://localhost/Vault?key=sésame");
+    vault.who().header(login.clone()).header(to).await.unwrap();
     let logged = farcall::http::masked_body(tap.last()[0].as_bytes());
     assert_contains(&logged, r#"#PasswordText"><masked></wsse:Password><wsse:Nonce"#);
     let unwritable = vault.who().header(Security::text("ada", "sésame\u{1b}")).await.unwrap_err();

@@ -16,6 +16,8 @@ use crate::xml::{self, Reader};
 /// Each element that is taken out of a message gets copies of its ancestors' namespaces. Together
 /// they may grow by this much, beyond doubling.
 const MOST_GROWTH: usize = 1 << 20;
+/// Finding those namespaces takes time for each element of a Header or a Body.
+const MOST_ELEMENTS: usize = 1000;
 
 /// One well-formed element. As a header it is a block that is sent as it is.
 ///
@@ -58,13 +60,18 @@ impl RawXml {
         Ok(Self { name, text: reader.outer_xml(attributes)?.into() })
     }
 
-    /// Leaves the current element, and gives what `take` makes of each of its children.
+    /// Leaves the current element, and gives what `take` makes of each of its children, which may
+    /// be `most`.
     pub(super) fn children(
         reader: &mut Reader<'_>,
+        most: usize,
         take: impl Fn(&mut Reader<'_>) -> xml::Result<Self>,
     ) -> xml::Result<Vec<Self>> {
         let (start, mut children, mut bytes) = (reader.position(), Vec::new(), 0);
         while reader.child()?.is_some() {
+            if children.len() == most {
+                return Err(xml::Error::over_a_limit(format_args!("over {most} raw elements")));
+            }
             let child = take(reader)?;
             bytes += child.text.len();
             if bytes > 2 * (reader.position() - start) + MOST_GROWTH {
@@ -203,7 +210,8 @@ impl RawMessage {
         version.ok_or_else(|| xml::Error::new(envelope::UNKNOWN_VERSION))?;
         while let Some(local) = reader.child()? {
             if local == part {
-                return RawXml::children(&mut reader, |reader| RawXml::take(reader, ""));
+                let take = |reader: &mut Reader<'_>| RawXml::take(reader, "");
+                return RawXml::children(&mut reader, MOST_ELEMENTS, take);
             }
             reader.skip()?;
         }

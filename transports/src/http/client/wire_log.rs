@@ -27,7 +27,7 @@ fn log(what: &str, mut head: String, headers: &HeaderMap, body: Option<&[u8]>) {
 }
 
 /// A message as text for a log, without the content of XML elements that are named like a
-/// credential, as WS-Security's `Password` is.
+/// credential, as WS-Security's `Password` is, and without the query of WS-Addressing's `To`.
 pub fn masked_body(body: &[u8]) -> String {
     const SIGNS: [&str; 4] = ["password", "secret", "securitytoken", "sessionid"];
     let text = String::from_utf8_lossy(body);
@@ -39,13 +39,16 @@ pub fn masked_body(body: &[u8]) -> String {
         let ends_name = |it: char| it.is_ascii_whitespace() || matches!(it, '<' | '>' | '/');
         let name = inside.split(ends_name).next().unwrap_or_default();
         let lower = name.to_ascii_lowercase();
-        if !SIGNS.iter().any(|sign| lower.contains(sign)) {
+        let is_address = name == "wsa:To";
+        if !is_address && !SIGNS.iter().any(|sign| lower.contains(sign)) {
             continue;
         }
-        let (start, content) = inside.split_at(inside.find('>').map_or(inside.len(), |at| at + 1));
+        let ends_start: &[char] = if is_address { &['?', '<'] } else { &['>'] };
+        let start = inside.split_inclusive(ends_start).next().unwrap_or_default();
+        let content = &inside[start.len()..];
         shown += start;
         rest = content;
-        if !start.ends_with("/>") {
+        if !start.ends_with("/>") && !start.ends_with('<') {
             shown += MASK;
             rest = content.find(&format!("</{name}")).map_or("", |end| &content[end..]);
         }

@@ -65,7 +65,7 @@ impl Reference {
             match local {
                 "Address" => reference.address = Some(reader.text()?.trim_ascii().into()),
                 "ReferenceParameters" if reference.parameters.is_empty() => {
-                    reference.parameters = RawXml::children(reader, take_parameter)?;
+                    reference.parameters = read_parameters(reader)?;
                 }
                 _ => reader.skip()?,
             }
@@ -78,7 +78,20 @@ impl Reference {
     }
 }
 
-fn take_parameter(reader: &mut Reader<'_>) -> xml::Result<RawXml> {
+/// A server copies them for any caller, so they are kept small.
+fn read_parameters(reader: &mut Reader<'_>) -> Result<Vec<RawXml>> {
+    const MOST_PARAMETERS: usize = 64;
+    const MOST_BYTES: usize = 64 << 10;
+    let mut ahead = reader.clone();
+    ahead.skip()?;
+    if ahead.position() - reader.position() > MOST_BYTES {
+        let message = format_args!("the reference parameters are over {MOST_BYTES} bytes");
+        return Err(xml::Error::over_a_limit(message));
+    }
+    RawXml::children(reader, MOST_PARAMETERS, take_parameter)
+}
+
+fn take_parameter(reader: &mut Reader<'_>) -> Result<RawXml> {
     const MARK: &str = "IsReferenceParameter";
     // The element may well have a prefix `wsa` of its own.
     let mark = format!(" xmlns:wsaMark=\"{NAMESPACE}\" wsaMark:{MARK}=\"true\"");

@@ -44,8 +44,6 @@ pub(super) fn read(package: &Bytes, content_type: &str) -> Result<Vec<Part>> {
         memmem::find_iter(text, &dashed).filter_map(|at| Delimiter::at(text, at, dashed.len()));
     let cut_short = || Error::new("the message ends before its last MIME boundary");
     let mut before = delimiters.next().ok_or_else(cut_short)?;
-    // Where lines end in a bare LF, a CR before one is the last byte of a part.
-    let has_crlf = text[..before.end].ends_with(b"\r\n");
     let mut parts = Vec::new();
     while !before.is_last {
         if parts.len() == MOST_PARTS {
@@ -53,9 +51,7 @@ pub(super) fn read(package: &Bytes, content_type: &str) -> Result<Vec<Part>> {
         }
         let after = delimiters.next().ok_or_else(cut_short)?;
         let part = &text[before.end..after.start];
-        let part = part.strip_suffix(b"\n").unwrap_or(part);
-        let part = part.strip_suffix(b"\r").filter(|_| has_crlf).unwrap_or(part);
-        parts.push(read_part(package, part)?);
+        parts.push(read_part(package, part, before.has_cr || after.has_cr)?);
         before = after;
     }
     Ok(parts)
@@ -66,6 +62,7 @@ struct Delimiter {
     start: usize,
     end: usize,
     is_last: bool,
+    has_cr: bool,
 }
 
 impl Delimiter {
@@ -82,11 +79,13 @@ impl Delimiter {
             [] => &[],
             _ => return None,
         };
-        Some(Self { start, end: text.len() - rest.len(), is_last })
+        let end = text.len() - rest.len();
+        Some(Self { start, end, is_last, has_cr: text[start..end].ends_with(b"\r\n") })
     }
 }
 
-fn read_part(package: &Bytes, part: &[u8]) -> Result<Part> {
+/// `part` ends with the line break that belongs to the next delimiter.
+fn read_part(package: &Bytes, part: &[u8], is_amid_crlf: bool) -> Result<Part> {
     let (mut fields, mut head_len) = (Vec::<(String, String)>::new(), 0);
     for line in part.split_inclusive(|byte| *byte == b'\n') {
         head_len += line.len();
@@ -108,7 +107,11 @@ fn read_part(package: &Bytes, part: &[u8]) -> Result<Part> {
     let field = |name: &str| {
         fields.iter().find(|(found, _)| found == name).map_or("", |(_, value)| value.trim_ascii())
     };
-    let content = &part[head_len..];
+    let (head, content) = part.split_at(head_len);
+    // Only where every line ends in a bare LF is a CR before it the last byte of the content.
+    let has_crlf = is_amid_crlf || head.contains(&b'\r');
+    let content = content.strip_suffix(b"\n").unwrap_or(content);
+    let content = content.strip_suffix(b"\r").filter(|_| has_crlf).unwrap_or(content);
     let content = match &*field("content-transfer-encoding").to_ascii_lowercase() {
         "" | "binary" | "8bit" | "7bit" => package.slice_ref(content),
         "base64" => xml::read_base64(&String::from_utf8_lossy(content))?.into(),
