@@ -12,6 +12,7 @@ mod interop;
 mod recorded;
 mod rpc_messages;
 mod rpc_peers;
+mod soap_extensions;
 mod soap_live;
 mod soap_messages;
 mod soap_validation;

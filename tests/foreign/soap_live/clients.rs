@@ -106,7 +106,7 @@ async fn node_soap() {
 #[tokio::test]
 async fn jaxws() {
     let mut rig = Rig::new().await;
-    let folder = toolchains::jaxws_client(&rig.wsdl).await;
+    let folder = toolchains::jaxws_client(&rig.wsdl, "Client").await;
     rig.check(|| toolchains::java(&folder, "peer.Client"), &[], &[NO_TAB_IN_AN_ATTRIBUTE]).await;
 }
 

@@ -4,6 +4,7 @@
 //! arrived at both ends. The peers' programs are in `peers/soap`.
 
 mod clients;
+mod extensions;
 mod lab;
 mod profile;
 mod quirks;

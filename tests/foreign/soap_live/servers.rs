@@ -156,7 +156,7 @@ fn assert_faults(version: &str, typed: Reserved, plain: Reserved) {
 
 #[tokio::test]
 async fn jaxws() {
-    let folder = toolchains::jaxws_server().await;
+    let folder = toolchains::jaxws_server("Server").await;
     let quirks = Quirks { returns: &[NO_TAB_IN_AN_ATTRIBUTE], ..Quirks::default() };
     for version in VERSIONS {
         let mut peer = Peer::start(toolchains::java(&folder, "peer.Server").arg(version));

@@ -34,22 +34,22 @@ async fn javac(folder: &TempDir, source: &str) {
     run(tool(folder, "javac").args(options).args(sources)).await;
 }
 
-pub(super) async fn jaxws_client(wsdl: &str) -> TempDir {
+pub(super) async fn jaxws_client(wsdl: &str, class: &str) -> TempDir {
     let folder = tempdir().unwrap();
     // To wsimport, a SOAP 1.2 port and headers outside the operation's message are extensions.
     let options = ["-extension", "-XadditionalHeaders", "-p", "lab", wsdl];
     let said = run(tool(&folder, "wsimport").args(options)).await;
     let mut warnings = said.lines().filter(|line| line.starts_with("[WARNING]"));
     assert!(warnings.all(|warning| warning.contains("SOAP 1.2")), "{said}");
-    javac(&folder, "Client.java").await;
+    javac(&folder, &format!("{class}.java")).await;
     folder
 }
 
-pub(super) async fn jaxws_server() -> TempDir {
+pub(super) async fn jaxws_server(class: &str) -> TempDir {
     let folder = tempdir().unwrap();
-    javac(&folder, "Server.java").await;
+    javac(&folder, &format!("{class}.java")).await;
     // Debian's runtime cannot make the wrapper classes itself.
-    run(tool(&folder, "wsgen").args(["-cp", ".", "peer.Server"])).await;
+    run(tool(&folder, "wsgen").args(["-cp", ".", &format!("peer.{class}")])).await;
     folder
 }
 
