@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use farcall::auth::Credentials;
 use farcall::tls::ClientTls;
-use farcall::{Client, Connector, Limits, Request, Response, http};
+use farcall::{Bytes, Client, Connector, Limits, Request, Response, http};
 use tokio::runtime::Runtime;
 use tower::ServiceBuilder;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::Failure;
+use crate::{Failure, soap};
 
 const WIRE: &str = "farcall::wire";
 
@@ -61,6 +61,8 @@ pub(crate) struct Options {
     /// Shows what is sent and received on standard error, with credentials masked
     #[arg(short, long, global = true)]
     verbose: bool,
+    #[command(flatten)]
+    soap: soap::Options,
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, farcall::BoxError> {
@@ -112,7 +114,7 @@ impl Connection {
             let (name, value) = header.split_once(':').ok_or_else(no_colon)?;
             client = client.with_metadata(name.trim(), value.trim())?;
         }
-        Ok(client)
+        options.soap.apply(client)
     }
 
     /// A client with none of the user's headers and credentials.
@@ -151,19 +153,25 @@ impl Connection {
     }
 }
 
-fn split_credentials(credentials: &str) -> Result<(&str, &str), Failure> {
+pub(crate) fn split_credentials(credentials: &str) -> Result<(&str, &str), Failure> {
     credentials
         .split_once(':')
         .ok_or_else(|| Failure::usage("credentials are written USER:PASSWORD"))
 }
 
+/// XML can hold a password. Any other body stays exact, which a binary one would not as text.
+fn shown(body: &Bytes) -> Bytes {
+    let is_xml = body.starts_with(b"<") || body.starts_with(b"--");
+    if is_xml { http::masked_body(body).into() } else { body.clone() }
+}
+
 fn log_request(request: Request) -> Request {
     let (route, metadata) = (&request.route, request.context.metadata());
-    tracing::info!(target: WIRE, to = route.target, content_type = route.content_type, ?metadata, body = ?request.body, "request");
+    tracing::info!(target: WIRE, to = route.target, content_type = route.content_type, ?metadata, body = ?shown(&request.body), "request");
     request
 }
 
 fn log_response(response: Response) -> Response {
-    tracing::info!(target: WIRE, metadata = ?response.metadata, body = ?response.body, "reply");
+    tracing::info!(target: WIRE, metadata = ?response.metadata, body = ?shown(&response.body), "reply");
     response
 }

@@ -7,6 +7,7 @@ mod diff;
 mod failure;
 mod import;
 mod json;
+mod soap;
 mod source;
 
 use std::io::Write;

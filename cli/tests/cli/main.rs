@@ -4,4 +4,5 @@ mod call;
 mod describe;
 mod diff;
 mod import;
+mod soap;
 mod support;
