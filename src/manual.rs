@@ -30,6 +30,9 @@ struct XmlRpc;
 #[doc = include_str!("../docs/soap.md")]
 struct Soap;
 
+#[doc = include_str!("../docs/soap-extensions.md")]
+struct SoapExtensions;
+
 #[doc = include_str!("../README.md")]
 struct Readme;
 
