@@ -17,7 +17,7 @@ use std::thread;
 
 use tokio::runtime::{Builder, Handle};
 
-use crate::{Code, Error, Stream};
+use crate::{Error, Stream};
 
 /// How far [`feed`] reads ahead of the call.
 const ITEMS_AHEAD: usize = 16;
@@ -93,18 +93,13 @@ where
 {
     let (sender, stream) = Stream::channel(ITEMS_AHEAD);
     spawn("farcall-feed", move || {
-        let send_all = || {
-            for item in items {
-                let is_last = item.is_err();
-                if sender.blocking_send(item.map_err(Into::into)).is_err() || is_last {
-                    break;
-                }
+        for item in items {
+            let is_last = item.is_err();
+            if sender.blocking_send(item.map_err(Into::into)).is_err() || is_last {
+                return;
             }
-        };
-        // Left to drop the sender, a panic would make the stream look complete.
-        if catch_unwind(AssertUnwindSafe(send_all)).is_err() {
-            let _ = sender.blocking_send(Err(Error::new(Code::Internal, "the iterator panicked")));
         }
+        sender.finish();
     });
     stream
 }

@@ -37,7 +37,7 @@ pub use farcall_core::value::{self, Value};
 pub use farcall_core::{
     BoxError, BoxFuture, BoxService, CallError, CallLayer, CallService, Code, Context, Error,
     ErrorDetails, Fault, FaultCode, IntoHeader, Limits, Metadata, Outcome, Peer, Request, Response,
-    Route, Side, SoapHeader, Stream, Verdict, schema,
+    Route, Side, SoapHeader, Stream, StreamSender, Verdict, schema,
 };
 /// A trait `Shop` gives `ShopClient` and `ShopServer`. `docs/services.md` lists the forms that a
 /// method can take, and the options.

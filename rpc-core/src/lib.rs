@@ -23,6 +23,7 @@ pub mod schema;
 mod service;
 mod slots;
 mod stream;
+mod stream_sender;
 pub mod value;
 
 pub use context::Context;
@@ -38,3 +39,4 @@ pub use response::Response;
 pub use service::{BoxFuture, BoxService, CallLayer, CallService};
 pub use slots::{Slot, Slots};
 pub use stream::{Record, Stream};
+pub use stream_sender::StreamSender;

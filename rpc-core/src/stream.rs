@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep_until, timeout_at};
 
 use crate::{Error, Outcome};
@@ -43,20 +43,6 @@ impl<T: 'static> Stream<T> {
     pub fn iter(items: impl IntoIterator<Item = T, IntoIter: Send + 'static>) -> Self {
         let mut items = items.into_iter();
         Self::from_poll(move |_| Poll::Ready(items.next().map(Ok)))
-    }
-
-    /// A stream, and the sender that feeds it. `send` waits while `capacity` items are unread, and
-    /// fails once the reader has gone. Dropping every sender ends the stream.
-    ///
-    /// # Panics
-    ///
-    /// If `capacity` is zero.
-    pub fn channel(capacity: usize) -> (mpsc::Sender<Result<T, Error>>, Self)
-    where
-        T: Send,
-    {
-        let (sender, mut receiver) = mpsc::channel(capacity);
-        (sender, Self::from_poll(move |cx| receiver.poll_recv(cx)))
     }
 
     /// A stream that calls `poll` for each item.

@@ -152,6 +152,10 @@ impl Connector {
     /// # Errors
     ///
     /// If the address is not valid.
+    ///
+    /// # Panics
+    ///
+    /// With [`balance_over_dns`](Self::balance_over_dns), outside a tokio runtime.
     pub fn lazy<S: Stub>(&self, address: impl AsRef<str>) -> Result<S, Error> {
         let addresses = parse_all([address])?;
         self.client(&addresses[0], &self.pool(&addresses)?, true)

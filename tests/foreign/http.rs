@@ -74,7 +74,7 @@ async fn check_calls(relay: &RelayClient) {
     let mut doubled = relay.double(numbers).await.unwrap();
     assert_eq!(doubled.next().await.unwrap().unwrap(), 2);
     sender.send(Ok(2)).await.unwrap();
-    drop(sender);
+    sender.finish();
     assert_eq!(doubled.into_vec().await.unwrap(), [4]);
 }
 

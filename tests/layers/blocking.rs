@@ -71,7 +71,7 @@ fn a_feed_can_block_and_never_looks_complete_when_it_is_not() {
     let failing = [Ok(1), Err(Error::new(Code::Aborted, "unreadable"))];
     assert_eq!(failure(desk.sum(blocking::feed(failing)).wait()).0, Code::Aborted);
     let panicking = (0..2).map(|number| Ok::<_, Error>([1][number]));
-    assert_eq!(failure(desk.sum(blocking::feed(panicking)).wait()).0, Code::Internal);
+    assert_eq!(failure(desk.sum(blocking::feed(panicking)).wait()).0, Code::Aborted);
 }
 
 #[test]

@@ -79,7 +79,7 @@ async fn a_parameter_arrives_whole_or_as_an_error() {
 }
 
 #[tokio::test]
-async fn both_directions_can_take_turns() {
+async fn both_directions_can_take_turns_and_only_finish_ends_a_channel_well() {
     on_streaming_pairs(async |rig| {
         let (sender, numbers) = Stream::channel(1);
         let mut doubled = rig.lab.double(numbers).await.unwrap();
@@ -87,8 +87,13 @@ async fn both_directions_can_take_turns() {
             sender.send(Ok(number)).await.unwrap();
             assert_eq!(doubled.next().await.unwrap().unwrap(), number * 2);
         }
-        drop(sender);
+        sender.finish();
         assert!(doubled.next().await.is_none());
+
+        let (sender, numbers) = Stream::channel(1);
+        sender.send(Ok(1)).await.unwrap();
+        drop(sender);
+        assert_eq!(rig.lab.sum(0, numbers).await.unwrap_err().code(), Code::Aborted);
     })
     .await;
 }

@@ -38,6 +38,15 @@ pub(super) fn expand(service: &Service) -> (TokenStream, TokenStream) {
         with_schema = quote!(__farcall::for_first_port(#with_schema));
     }
 
+    let over = is_free("over").then(|| {
+        quote! {
+            /// Calls over a transport of your own.
+            pub fn over(transport: ::farcall::Transport) -> Self {
+                <Self as ::farcall::Stub>::over(transport)
+            }
+        }
+    });
+
     let definition = quote! {
         #[doc = #doc]
         #[derive(::core::clone::Clone)]
@@ -49,6 +58,7 @@ pub(super) fn expand(service: &Service) -> (TokenStream, TokenStream) {
         impl #client {
             #connect
             #local
+            #over
         }
 
         #[allow(dead_code)]
