@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use farcall::{Code, Context, Error, Stream};
+use farcall::{Bytes, Code, Context, Error, Stream};
 use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Semaphore, mpsc};
@@ -79,7 +79,7 @@ pub(crate) trait Lab {
     async fn count(&self, to: u32, then_fail: bool) -> Stream<u32>;
     async fn lines(&self) -> Stream<Line>;
     async fn panic_later(&self) -> Stream<u32>;
-    async fn endless(&self, item_bytes: usize) -> Stream<Vec<u8>>;
+    async fn endless(&self, item_bytes: usize) -> Stream<Bytes>;
     async fn stall(&self) -> Stream<u32>;
     async fn fed_by_a_task(&self, cx: &Context) -> Stream<u32>;
     async fn sum(&self, start: u64, numbers: Stream<u32>) -> Result<u64, Error>;
@@ -224,13 +224,13 @@ impl Lab for Bench {
         Stream::iter((0..2).map(item))
     }
 
-    async fn endless(&self, item_bytes: usize) -> Stream<Vec<u8>> {
+    async fn endless(&self, item_bytes: usize) -> Stream<Bytes> {
         let (guard, produced) =
             (SaysDropped(self.events.clone()), Arc::clone(&self.bytes_produced));
         Stream::iter(std::iter::repeat_with(move || {
             let _held = &guard;
             produced.fetch_add(item_bytes, SeqCst);
-            vec![7; item_bytes]
+            vec![7; item_bytes].into()
         }))
     }
 

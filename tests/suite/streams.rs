@@ -28,7 +28,7 @@ async fn an_item_may_be_larger_than_the_window() {
     on_streaming_pairs(async |rig| {
         let mut items = rig.lab.endless(600_000).await.unwrap();
         for _ in 0..2 {
-            assert!(items.next().await.unwrap().unwrap() == [7; 600_000]);
+            assert!(items.next().await.unwrap().unwrap() == vec![7; 600_000]);
         }
     })
     .await;
