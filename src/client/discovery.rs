@@ -101,8 +101,8 @@ mod tests {
     use tokio::sync::watch;
 
     use super::*;
+    use crate::Server;
     use crate::client::retry::Retrier;
-    use crate::{Server, Stub};
 
     #[farcall::service]
     trait Named {

@@ -24,7 +24,7 @@ trait Recorded {
 /// A client whose every call is answered with `body`.
 fn answered_with(codec: Builtin, body: Vec<u8>) -> RecordedClient {
     let answer = move |_| std::future::ready(Ok::<_, Error>(Response::new(body.clone())));
-    <RecordedClient>::over(Transport::new(tower::service_fn(answer))).with_codec(codec)
+    RecordedClient::over(Transport::new(tower::service_fn(answer))).with_codec(codec)
 }
 
 fn read(path: &str) -> Vec<u8> {

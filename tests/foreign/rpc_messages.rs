@@ -134,8 +134,7 @@ impl Case {
             response.content_type = Some(content_type.clone().into());
             std::future::ready(Ok::<_, Error>(response))
         });
-        let client =
-            <Client>::over(Transport::new(server)).with_codec(self.codec).with_layer(Batch);
+        let client = Client::over(Transport::new(server)).with_codec(self.codec).with_layer(Batch);
         join_all(self.stated.iter().map(|_| client.call("any", ()))).await
     }
 

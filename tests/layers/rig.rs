@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
 
-use farcall::{Code, Connector, Context, Error, Outcome, Server, Stream, Stub, Transport, http};
+use farcall::{Code, Connector, Context, Error, Outcome, Server, Stream, Transport, http};
 use futures_util::{StreamExt, stream};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
