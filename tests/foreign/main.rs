@@ -17,3 +17,4 @@ mod soap_live;
 mod soap_messages;
 mod soap_validation;
 mod support;
+mod toolchains;

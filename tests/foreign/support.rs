@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::net::TcpStream;
-use tokio::process::{Child, Command};
+use tokio::process::{Child, ChildStdout, Command};
 use tokio::time::{sleep, timeout};
 
 /// Long enough for a JVM on a busy machine. It only keeps a broken test from hanging.
@@ -75,6 +75,25 @@ pub(crate) async fn start_and_read_line(command: &mut Command) -> (Child, String
     // A closed pipe would kill a server that prints more.
     tokio::spawn(async move { while let Ok(Some(_)) = lines.next_line().await {} });
     (child, line.unwrap_or_else(|| panic!("{command:?} ended without a word")))
+}
+
+/// A server that prints what it hears.
+pub(crate) struct Peer {
+    _process: Child,
+    lines: Lines<BufReader<ChildStdout>>,
+}
+
+impl Peer {
+    pub(crate) fn start(command: &mut Command) -> Self {
+        let mut process = start(command.stdout(Stdio::piped()));
+        let lines = BufReader::new(process.stdout.take().unwrap()).lines();
+        Self { _process: process, lines }
+    }
+
+    pub(crate) async fn line(&mut self) -> String {
+        let line = timeout(PATIENCE, self.lines.next_line()).await.expect("the server hangs");
+        line.unwrap().expect("the server has ended")
+    }
 }
 
 /// A loopback port that is free now, for a server that cannot choose its own.

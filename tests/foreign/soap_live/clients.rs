@@ -9,6 +9,7 @@ use super::report::{self, SERVERS_END, assert_same};
 use super::shapes::Shapes;
 use super::{VERSIONS, lab, toolchains};
 use crate::support::{PATIENCE, node, python, run, script};
+use crate::toolchains::java;
 
 struct Rig {
     wsdl: String,
@@ -107,7 +108,7 @@ async fn node_soap() {
 async fn jaxws() {
     let mut rig = Rig::new().await;
     let folder = toolchains::jaxws_client(&rig.wsdl, "Client").await;
-    rig.check(|| toolchains::java(&folder, "peer.Client"), &[], &[NO_TAB_IN_AN_ATTRIBUTE]).await;
+    rig.check(|| java(&folder, "peer.Client"), &[], &[NO_TAB_IN_AN_ATTRIBUTE]).await;
 }
 
 #[tokio::test]

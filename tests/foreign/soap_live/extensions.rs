@@ -8,6 +8,7 @@ use farcall_wsdl::read::Importer;
 
 use super::{VERSIONS, toolchains};
 use crate::support::{python, run, script, serve, start_and_read_line};
+use crate::toolchains::java;
 
 #[derive(Clone)]
 struct User(String);
@@ -55,7 +56,7 @@ async fn zeep_logs_in_and_its_replay_is_refused() {
 #[tokio::test]
 async fn jaxws_calls_with_mtom_and_addressing() {
     let folder = toolchains::jaxws_client(&wsdl_of(Server::new()).await, "VaultClient").await;
-    let printed = run(&mut toolchains::java(&folder, "peer.VaultClient")).await;
+    let printed = run(&mut java(&folder, "peer.VaultClient")).await;
     let expected = "reversed: true\nmultipart/related\n\
                     fault: no data\nlocked: 7\n";
     assert_eq!(printed, expected.repeat(VERSIONS.len()));
@@ -67,7 +68,7 @@ async fn jaxws_answers_with_mtom_and_addressing() {
     let data: Bytes = (0..=255).cycle().take(100_000).collect();
     let reversed: Bytes = data.iter().rev().copied().collect();
     for version in VERSIONS {
-        let mut java = toolchains::java(&folder, "peer.VaultServer");
+        let mut java = java(&folder, "peer.VaultServer");
         let (_server, port) = start_and_read_line(java.arg(version)).await;
         let url = format!("http://127.0.0.1:{port}/Vault");
         let address = format!("soap{}+{url}", version.replace('.', ""));

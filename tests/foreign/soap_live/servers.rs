@@ -1,19 +1,16 @@
 //! Our client calls foreign servers through traits written by hand.
 
-use std::process::Stdio;
-
 use farcall::schema::{QName, Schema};
 use farcall::{CallError, Code, FaultCode, Outcome, SoapHeader, Stub};
 use serde::{Deserialize, Serialize};
-use tokio::io::{AsyncBufReadExt, BufReader, Lines};
-use tokio::process::{Child, ChildStdout, Command};
-use tokio::time::timeout;
+use tokio::process::Command;
 
 use super::lab::{self, Receipt, Sample, Session, Shortage, label_as_attribute};
 use super::quirks::*;
 use super::report::{self, SERVERS_END, assert_same};
 use super::{VERSIONS, toolchains};
-use crate::support::{PATIENCE, free_port, node, python, script, start, wait_for_port};
+use crate::support::{PATIENCE, Peer, free_port, node, python, script, wait_for_port};
+use crate::toolchains::java;
 
 /// In the manner of JAX-WS, which is also that of a server made from our WSDL.
 #[farcall::service(
@@ -74,30 +71,12 @@ struct Quirks {
     ignores_must_understand: bool,
 }
 
-struct Peer {
-    _process: Child,
-    lines: Lines<BufReader<ChildStdout>>,
-}
-
-impl Peer {
-    fn start(command: &mut Command) -> Self {
-        let mut process = start(command.stdout(Stdio::piped()));
-        let lines = BufReader::new(process.stdout.take().unwrap()).lines();
-        Self { _process: process, lines }
+async fn lines_until_the_one_way_call(peer: &mut Peer) -> Vec<String> {
+    let mut lines = Vec::<String>::new();
+    while !lines.last().is_some_and(|line| line.starts_with("line=")) {
+        lines.push(peer.line().await);
     }
-
-    async fn line(&mut self) -> String {
-        let line = timeout(PATIENCE, self.lines.next_line()).await.expect("the server hangs");
-        line.unwrap().expect("the server has ended")
-    }
-
-    async fn lines_until_the_one_way_call(&mut self) -> Vec<String> {
-        let mut lines = Vec::<String>::new();
-        while !lines.last().is_some_and(|line| line.starts_with("line=")) {
-            lines.push(self.line().await);
-        }
-        lines
-    }
+    lines
 }
 
 /// Makes every call through a client of either trait, and checks what both ends have seen.
@@ -133,7 +112,7 @@ macro_rules! converse {
 
         lab.log(" fin ✓ ").await.unwrap();
         sent.extend(SERVERS_END.map(String::from));
-        let heard = $peer.lines_until_the_one_way_call().await;
+        let heard = lines_until_the_one_way_call(&mut $peer).await;
         assert_same(&format!("their SOAP {version} server"), &heard, &sent, quirks.reads);
     }};
 }
@@ -159,7 +138,7 @@ async fn jaxws() {
     let folder = toolchains::jaxws_server("Server").await;
     let quirks = Quirks { returns: &[NO_TAB_IN_AN_ATTRIBUTE], ..Quirks::default() };
     for version in VERSIONS {
-        let mut peer = Peer::start(toolchains::java(&folder, "peer.Server").arg(version));
+        let mut peer = Peer::start(java(&folder, "peer.Server").arg(version));
         converse!(UnqualifiedClient, peer, peer.line().await, version, quirks);
     }
 }
