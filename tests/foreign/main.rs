@@ -7,6 +7,7 @@
 mod applications;
 mod binary_messages;
 mod conformance;
+mod generated;
 mod http;
 mod interop;
 mod recorded;
