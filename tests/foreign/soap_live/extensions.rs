@@ -88,7 +88,7 @@ async fn jaxws_answers_with_mtom_and_addressing() {
             assert!(wanted.starts_with(&url));
             Ok(Command::new("curl").args(["-sf", "--noproxy", "*", wanted]).output()?.stdout)
         };
-        let mut import = Importer::new().fetch(fetch).url(&format!("{url}?wsdl")).unwrap();
+        let mut import = Importer::new().fetch(fetch).url(format!("{url}?wsdl")).unwrap();
         let imported = client.with_schema(import.services.remove(0).into());
         let arguments = || Value::List(vec![Value::Bytes(data.clone())]);
         let label = imported.call_dynamic("label", arguments()).await.unwrap();
