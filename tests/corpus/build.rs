@@ -44,7 +44,8 @@ fn proxy(service: ItemTrait) -> String {
         Some(quote!(#sig { self.0.#method(#(#arguments),*).await }))
     });
     let function = quote!(|transport| {
-        use crate::generated::*;
+        #[allow(unused_imports)]
+        use {crate::generated::*, farcall::xsd};
         struct __Proxy(#client);
         impl #name for __Proxy { #(#methods)* }
         #server::new(__Proxy(farcall::Stub::over(transport))).into()
